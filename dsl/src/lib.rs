@@ -1,0 +1,1 @@
+//! The rule language of lds-opt: parser, type checker and formatter.

@@ -1,0 +1,1 @@
+//! Analyses of an AMDGPU module that LDS rules can ask about.

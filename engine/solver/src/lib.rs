@@ -1,0 +1,1 @@
+//! Joint choice of rule firings and placement of LDS variables.

@@ -1,0 +1,1 @@
+//! A rule engine for LDS rewrites on AMDGPU LLVM IR.
