@@ -1,1 +1,8 @@
 //! Plain data that the stages of lds-opt exchange: the module as read, and the plan to emit.
+
+mod ids;
+pub mod ir;
+pub mod plan;
+pub mod types;
+
+pub use ids::*;
