@@ -1,0 +1,188 @@
+//! A module in LLVM's memory.
+
+use crate::listing::Listing;
+use crate::parse::{self, ReadError};
+use crate::raw::{Ctx, Mod};
+use crate::read::{self, Handles};
+use inkwell::context::Context;
+use inkwell::llvm_sys::prelude::LLVMModuleRef;
+use lds_model::ir::Module;
+use lds_model::{FunctionId, GlobalId, InstId};
+use std::cell::OnceCell;
+use std::mem::ManuallyDrop;
+use std::path::Path;
+use std::rc::Rc;
+
+/// A valid LLVM module. Ids are those of [`Ir::read`] on the module as it now is.
+pub struct Ir {
+    module: ManuallyDrop<inkwell::module::Module<'static>>,
+    owns_module: bool,
+    handles: OnceCell<Handles>,
+    lost_debug_info: bool,
+    /// Outlives the module. Clones share it; a borrowed module has its owner's.
+    context: Option<Rc<Context>>,
+}
+
+/// Something that has a place in the IR's text and in the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Item {
+    Inst(InstId),
+    Function(FunctionId),
+    Global(GlobalId),
+}
+
+macro_rules! item_from {
+    ($($variant:ident($id:ty)),*) => {$(
+        impl From<$id> for Item {
+            fn from(id: $id) -> Self {
+                Self::$variant(id)
+            }
+        }
+    )*};
+}
+item_from!(Inst(InstId), Function(FunctionId), Global(GlobalId));
+
+/// A place in the program that the IR was compiled from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceLocation {
+    /// As the compiler was given it.
+    pub file: String,
+    /// Where the compiler ran.
+    pub directory: String,
+    pub line: u32,
+    /// 0 if unknown.
+    pub column: u32,
+}
+
+impl SourceLocation {
+    /// The file, seen from the directory.
+    pub fn path(&self) -> std::path::PathBuf {
+        Path::new(&self.directory).join(&self.file)
+    }
+}
+
+impl Ir {
+    /// Parses and verifies text or bitcode. `name` only appears in errors.
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, ReadError> {
+        let context = Rc::new(Context::create());
+        let (module, lost_debug_info) =
+            parse::parse(Ctx(context.raw()), bytes).map_err(|kind| ReadError { name: name.into(), kind })?;
+        let mut ir = Self::new(module, true, Some(context));
+        ir.lost_debug_info = lost_debug_info;
+        Ok(ir)
+    }
+
+    /// Works on someone else's module, and leaves its context's settings alone.
+    ///
+    /// # Safety
+    /// `module` must be valid IR, outlive the result and its clones, and change only through it meanwhile.
+    pub unsafe fn borrow(module: LLVMModuleRef) -> Self {
+        Self::new(Mod(module), false, None)
+    }
+
+    fn new(module: Mod, owns_module: bool, context: Option<Rc<Context>>) -> Self {
+        // SAFETY: the module is live, and `drop` frees it only if it is ours.
+        let module = ManuallyDrop::new(unsafe { inkwell::module::Module::new(module.0) });
+        Self { module, owns_module, handles: OnceCell::new(), lost_debug_info: false, context }
+    }
+
+    pub(crate) fn raw(&self) -> Mod {
+        Mod(self.module.as_mut_ptr())
+    }
+
+    fn handles(&self) -> &Handles {
+        self.handles.get_or_init(|| read::read(self.raw()).1)
+    }
+
+    /// The target triple, which may be empty.
+    pub fn triple(&self) -> String {
+        self.raw().triple()
+    }
+
+    /// Makes a module that names no target one for `amdgcn-amd-amdhsa`.
+    pub fn assume_amdhsa(&mut self) {
+        if self.triple().is_empty() {
+            self.raw().set_triple(c"amdgcn-amd-amdhsa");
+        }
+    }
+
+    /// Whether parsing dropped debug info that was invalid or too old, as LLVM's tools do with a warning.
+    pub fn lost_debug_info(&self) -> bool {
+        self.lost_debug_info
+    }
+
+    /// The module as plain data.
+    pub fn read(&self) -> Module {
+        let (module, handles) = read::read(self.raw());
+        self.handles.get_or_init(|| handles);
+        module
+    }
+
+    /// The module as inkwell shows it, to look at only.
+    pub fn module(&self) -> &inkwell::module::Module<'_> {
+        // SAFETY: this only shortens the context's lifetime to that of `self`, which keeps it alive.
+        unsafe { &*std::ptr::from_ref::<inkwell::module::Module<'static>>(&self.module).cast() }
+    }
+
+    /// The module as bitcode.
+    pub fn to_bitcode(&self) -> Vec<u8> {
+        self.raw().bitcode()
+    }
+
+    /// The module as text.
+    pub fn to_text(&self) -> String {
+        self.raw().print()
+    }
+
+    /// Runs LLVM's verifier.
+    pub fn verify(&self) -> Result<(), String> {
+        self.raw().verify()
+    }
+
+    /// The module as text, with the place of everything in it.
+    pub fn listing(&self) -> Listing {
+        Listing::of_printed(self.to_text(), &self.read())
+    }
+
+    /// Where debug info says that an instruction, a function or a variable comes from.
+    pub fn source_location(&self, item: impl Into<Item>) -> Option<SourceLocation> {
+        let handles = self.handles();
+        let (value, column) = match item.into() {
+            Item::Inst(inst) => {
+                let inst = handles.insts[inst.index()];
+                inst.debug_location().map(|_| (inst, inst.debug_column()))?
+            }
+            Item::Function(function) => (handles.functions[function.index()], 0),
+            Item::Global(global) => {
+                (Some(handles.globals[global.index()]).filter(|g| !read::is_alias(*g))?, 0)
+            }
+        };
+        let line = Some(value.debug_line()).filter(|&line| line != 0)?;
+        let (directory, file) = value.debug_file();
+        Some(SourceLocation { file, directory, line, column })
+    }
+}
+
+/// A copy with the same ids, so that one parse serves several rewrites.
+impl Clone for Ir {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new(self.raw().copy(), true, self.context.clone());
+        copy.lost_debug_info = self.lost_debug_info;
+        copy
+    }
+}
+
+impl Drop for Ir {
+    fn drop(&mut self) {
+        if self.owns_module {
+            // SAFETY: the module is ours, and is not used again.
+            unsafe { ManuallyDrop::drop(&mut self.module) }
+        }
+    }
+}
+
+impl std::fmt::Debug for Ir {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Ir").field("triple", &self.triple()).finish_non_exhaustive()
+    }
+}

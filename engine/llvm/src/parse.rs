@@ -1,0 +1,183 @@
+//! From bytes to a verified module, or to the reason why they are not one.
+
+use crate::raw::{Ctx, Mod, process};
+use std::ffi::CStr;
+
+const AMDGCN_LAYOUT: &CStr = c"e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9";
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// An input that is not valid LLVM IR.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{name}{}: {kind}", .kind.place())]
+pub struct ReadError {
+    /// The input's name.
+    pub name: String,
+    pub kind: ReadErrorKind,
+}
+
+/// What is wrong with an input.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ReadErrorKind {
+    /// `line` and `column` count from 1; `offset` is in the bytes as given.
+    #[error("{message}")]
+    Syntax { message: String, line: usize, column: usize, offset: usize },
+    #[error("the module fails LLVM's verifier: {0}")]
+    Invalid(String),
+    #[error("the bitcode is damaged: {0}")]
+    Damaged(String),
+    #[error("this IR comes from {producer}, and LLVM {} cannot read it: {message}", process::version()[0])]
+    Newer { producer: String, message: String },
+    #[error("this is an ELF object, not LLVM IR")]
+    Object,
+    #[error("this is an archive, not LLVM IR")]
+    Archive,
+    #[error("this is an offload bundle (a fat binary), not one module of LLVM IR")]
+    Bundle,
+    #[error("this is neither LLVM bitcode nor UTF-8 text")]
+    Binary,
+    #[error("the input is empty")]
+    Empty,
+}
+
+impl ReadError {
+    /// What to do about it.
+    pub fn help(&self) -> String {
+        const DEVICE_IR: &str = "`--offload-device-only --no-gpu-bundle-output -emit-llvm -c`";
+        let llvm = process::version()[0];
+        match self.kind {
+            ReadErrorKind::Syntax { .. } => {
+                format!("the input must be LLVM IR that `llvm-as-{llvm}` accepts")
+            }
+            ReadErrorKind::Invalid(_) => {
+                format!("fix what wrote the module; `opt-{llvm} -passes=verify` reports the same fault")
+            }
+            ReadErrorKind::Damaged(_) => "the file may be cut short: build or copy it again".into(),
+            ReadErrorKind::Newer { .. } => format!("compile the source with clang {llvm} or older"),
+            ReadErrorKind::Object => format!("compile the source to device IR with {DEVICE_IR}"),
+            ReadErrorKind::Archive => {
+                format!("extract its bitcode with `llvm-ar-{llvm} x`, and join it with `llvm-link-{llvm}`")
+            }
+            ReadErrorKind::Bundle => format!(
+                "compile with {DEVICE_IR}, or take the device's module out with \
+                 `clang-offload-bundler-{llvm} --unbundle`"
+            ),
+            ReadErrorKind::Binary => "give a .bc file, or a .ll file saved as UTF-8".into(),
+            ReadErrorKind::Empty => "check that the step that writes this file succeeded".into(),
+        }
+    }
+}
+
+impl ReadErrorKind {
+    fn place(&self) -> String {
+        match self {
+            Self::Syntax { line, column, .. } => format!(":{line}:{column}"),
+            _ => String::new(),
+        }
+    }
+}
+
+/// The module, and whether it lost debug info. After an error, the context frees what was parsed.
+pub fn parse(context: Ctx, bytes: &[u8]) -> Result<(Mod, bool), ReadErrorKind> {
+    process::leave_debug_info_unchecked();
+    context.silence();
+    let module = if bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B") {
+        context.parse(bytes).map_err(|message| bitcode_error(&message))?
+    } else {
+        parse_text(context, bytes)?
+    };
+    if module.layout_text().is_empty() && module.triple().starts_with("amdgcn") {
+        module.set_layout(AMDGCN_LAYOUT);
+    }
+    let outdated = !module.has_current_debug_version() && module.strip_debug_info();
+    match module.verify() {
+        Ok(()) => Ok((module, outdated)),
+        Err(_) if module.strip_debug_info() && module.verify().is_ok() => Ok((module, true)),
+        Err(message) => Err(ReadErrorKind::Invalid(message.lines().take(8).collect::<Vec<_>>().join("\n"))),
+    }
+}
+
+fn parse_text(context: Ctx, bytes: &[u8]) -> Result<Mod, ReadErrorKind> {
+    let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+    if let Some(kind) = other_format(text) {
+        return Err(kind);
+    }
+    // The parser takes omitted alignments from the layout, so it must know that first. The text's own wins.
+    let layout = if is_for_amdgcn(text) { AMDGCN_LAYOUT.to_bytes() } else { b"" };
+    let input = [b"target datalayout = \"", layout, b"\"\n", text].concat();
+    context.parse(&input).map_err(|message| text_error(&message, text, bytes.len() - text.len()))
+}
+
+/// Whether the text names an AMDGCN triple, or none.
+fn is_for_amdgcn(text: &[u8]) -> bool {
+    let triple = text.split(|&byte| byte == b'\n').find_map(|line| {
+        line.trim_ascii_start().strip_prefix(b"target")?.trim_ascii_start().strip_prefix(b"triple")
+    });
+    triple.is_none_or(|triple| find(triple, "\"amdgcn").is_some())
+}
+
+fn find(bytes: &[u8], text: &str) -> Option<usize> {
+    bytes.windows(text.len()).position(|window| window == text.as_bytes())
+}
+
+fn other_format(bytes: &[u8]) -> Option<ReadErrorKind> {
+    let head = &bytes[..bytes.len().min(128)];
+    Some(match head {
+        [0x7f, b'E', b'L', b'F', ..] => ReadErrorKind::Object,
+        _ if head.starts_with(b"!<arch>") || head.starts_with(b"!<thin>") => ReadErrorKind::Archive,
+        [b'C', b'C', b'O', b'B', ..] | [0x10, 0xff, 0x10, 0xad, ..] => ReadErrorKind::Bundle,
+        _ if find(head, "__CLANG_OFFLOAD_BUNDLE__").is_some() => ReadErrorKind::Bundle,
+        _ if head.contains(&0) => ReadErrorKind::Binary,
+        _ if bytes.trim_ascii().is_empty() => ReadErrorKind::Empty,
+        _ => return None,
+    })
+}
+
+/// Splits LLVM's message into the place and the cause.
+fn split(message: &str) -> (&str, &str) {
+    let first = message.lines().next().unwrap_or_default();
+    first.split_once(" error: ").unwrap_or(("", first))
+}
+
+fn bitcode_error(message: &str) -> ReadErrorKind {
+    let (_, cause) = split(message);
+    let (cause, rest) = cause.split_once(" (Producer: '").unwrap_or((cause, ""));
+    let producer = rest.split('\'').next().unwrap_or_default();
+    match producer.strip_prefix("LLVM").map(str::trim).filter(|version| is_newer(version)) {
+        Some(version) => ReadErrorKind::Newer { producer: format!("LLVM {version}"), message: cause.into() },
+        None => ReadErrorKind::Damaged(cause.into()),
+    }
+}
+
+fn text_error(message: &str, text: &[u8], skipped: usize) -> ReadErrorKind {
+    let (place, cause) = split(message);
+    let mut numbers = place.split(':').map(|number| number.parse().unwrap_or(1));
+    // The first line that LLVM saw is the layout.
+    let line = usize::max(numbers.next().unwrap_or(1), 2) - 1;
+    let column = numbers.next().unwrap_or(1).max(1);
+    if let Some(version) = clang_version(text).filter(|version| is_newer(version)) {
+        return ReadErrorKind::Newer {
+            producer: format!("clang {version}"),
+            message: format!("line {line}: {cause}"),
+        };
+    }
+    let start: usize = text.split_inclusive(|&byte| byte == b'\n').take(line - 1).map(<[u8]>::len).sum();
+    let offset = skipped + (start + column - 1).min(text.len());
+    ReadErrorKind::Syntax { message: cause.into(), line, column, offset }
+}
+
+/// The version that `!llvm.ident` or the debug info gives.
+fn clang_version(text: &[u8]) -> Option<String> {
+    const LEAD: &str = "clang version ";
+    let rest = &text[find(text, LEAD)? + LEAD.len()..];
+    Some(
+        rest.iter()
+            .take_while(|&&byte| byte.is_ascii_digit() || byte == b'.')
+            .map(|&byte| byte as char)
+            .collect(),
+    )
+}
+
+fn is_newer(version: &str) -> bool {
+    let major = version.split('.').next().and_then(|major| major.parse::<u32>().ok());
+    major.is_some_and(|major| major > process::version()[0])
+}

@@ -1,0 +1,54 @@
+//! Attributes of functions and of calls.
+
+use super::*;
+use inkwell::llvm_sys::core::*;
+
+/// The place of a function's own attributes. The result's is 0, and parameters count from 1.
+pub const FUNCTION: u32 = u32::MAX;
+
+/// The number of one of LLVM's own attributes, or 0.
+pub fn attribute_kind(name: &str) -> u32 {
+    // SAFETY: the length is the name's.
+    unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
+}
+
+impl Attr {
+    calls! {
+        fn is_string() -> bool = LLVMIsStringAttribute;
+        fn is_numeric() -> bool = LLVMIsEnumAttribute;
+        fn kind() -> u32 = LLVMGetEnumAttributeKind;
+        fn number() -> u64 = LLVMGetEnumAttributeValue;
+    }
+
+    /// The name and the value of a string attribute.
+    pub fn strings(self) -> (String, String) {
+        // SAFETY: it is a string attribute.
+        unsafe {
+            let name = text(|length| LLVMGetStringAttributeKind(self.0, length));
+            (name, text(|length| LLVMGetStringAttributeValue(self.0, length)))
+        }
+    }
+}
+
+/// These take a function or a call.
+impl Val {
+    pub fn attributes(self, place: u32) -> Vec<Attr> {
+        // SAFETY: the list has room for the count that LLVM gave.
+        unsafe {
+            if self.is_instruction() {
+                let count = LLVMGetCallSiteAttributeCount(self.0, place);
+                filled(count, |list| LLVMGetCallSiteAttributes(self.0, place, list))
+            } else {
+                let count = LLVMGetAttributeCountAtIndex(self.0, place);
+                filled(count, |list| LLVMGetAttributesAtIndex(self.0, place, list))
+            }
+        }
+    }
+
+    pub fn attribute(self, place: u32, kind: u32) -> Option<Attr> {
+        let get =
+            if self.is_instruction() { LLVMGetCallSiteEnumAttribute } else { LLVMGetEnumAttributeAtIndex };
+        // SAFETY: any place may be asked.
+        FromRaw::from_raw(unsafe { get(self.0, place, kind) })
+    }
+}

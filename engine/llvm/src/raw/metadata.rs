@@ -1,0 +1,79 @@
+//! Metadata. The C API shows nodes and strings as values, and constants as themselves.
+
+use super::*;
+use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::*;
+
+impl Ctx {
+    calls! {
+        fn wrap(metadata: Md) -> Val = LLVMMetadataAsValue;
+    }
+
+    /// The number of a kind of attachment.
+    pub fn kind(self, name: &str) -> u32 {
+        // SAFETY: the length is the name's.
+        unsafe { LLVMGetMDKindIDInContext(self.0, name.as_ptr().cast(), name.len() as u32) }
+    }
+}
+
+impl Val {
+    calls! {
+        /// Of an instruction.
+        fn metadata(kind: u32) -> Option<Val> = LLVMGetMetadata;
+        fn is_node() -> bool = LLVMIsAMDNode;
+        fn is_string() -> bool = LLVMIsAMDString;
+        fn debug_location() -> Option<Md> = LLVMInstructionGetDebugLoc;
+        /// Of an instruction, a function or a variable; 0 if unknown.
+        fn debug_line() -> u32 = LLVMGetDebugLocLine;
+        /// Of an instruction.
+        fn debug_column() -> u32 = LLVMGetDebugLocColumn;
+    }
+
+    /// The directory and the file that go with [`Val::debug_line`].
+    pub fn debug_file(self) -> (String, String) {
+        // SAFETY: it is an instruction, a function or a variable.
+        unsafe {
+            let directory = text(|length| LLVMGetDebugLocDirectory(self.0, length));
+            (directory, text(|length| LLVMGetDebugLocFilename(self.0, length)))
+        }
+    }
+
+    /// The kinds and nodes attached to a variable or a function.
+    pub fn attachments(self) -> Vec<(u32, Md)> {
+        let mut count = 0;
+        // SAFETY: the entries are read within their count, and before they are freed.
+        unsafe {
+            let entries = LLVMGlobalCopyAllMetadata(self.0, &mut count);
+            let entry = |index| {
+                let kind = LLVMValueMetadataEntriesGetKind(entries, index);
+                (kind, Md(LLVMValueMetadataEntriesGetMetadata(entries, index)))
+            };
+            let list = (0..count as u32).map(entry).collect();
+            LLVMDisposeValueMetadataEntries(entries);
+            list
+        }
+    }
+
+    /// The node of one kind attached to a variable or a function.
+    pub fn attachment(self, kind: u32) -> Option<Val> {
+        let (_, node) = self.attachments().into_iter().find(|&(found, _)| found == kind)?;
+        Some(self.ty().context().wrap(node))
+    }
+
+    /// The items of a node, but for null ones. Anything else has none.
+    pub fn items(self) -> Vec<Val> {
+        if !self.is_node() {
+            return Vec::new();
+        }
+        // SAFETY: it is a node, and the list has room for its items.
+        let items: Vec<Option<Val>> =
+            unsafe { filled(LLVMGetMDNodeNumOperands(self.0), |list| LLVMGetMDNodeOperands(self.0, list)) };
+        items.into_iter().flatten().collect()
+    }
+
+    /// The text, if it is a metadata string.
+    pub fn string(self) -> Option<String> {
+        // SAFETY: it is a string.
+        self.is_string().then(|| text(|length| unsafe { LLVMGetMDString(self.0, length) }))
+    }
+}

@@ -1,0 +1,121 @@
+//! Looking at values and blocks.
+
+use super::*;
+use inkwell::llvm_sys::comdat::LLVMGetComdat;
+use inkwell::llvm_sys::core::*;
+use std::iter::successors;
+
+impl Val {
+    calls! {
+        /// Constants that the C API has no kind for pass as instructions.
+        fn kind() -> Kind = LLVMGetValueKind;
+        fn ty() -> Ty = LLVMTypeOf;
+        fn print() -> String = LLVMPrintValueToString;
+        fn is_constant() -> bool = LLVMIsAConstant;
+        fn is_instruction() -> bool = LLVMIsAInstruction;
+        fn operand_count() -> i32 = LLVMGetNumOperands;
+        fn operand(index: u32) -> Val = LLVMGetOperand;
+        fn as_block() -> Blk = LLVMValueAsBasicBlock;
+
+        // Constants.
+        fn signed() -> i64 = LLVMConstIntGetSExtValue;
+        fn constant_opcode() -> Opcode = LLVMGetConstOpcode;
+        fn aggregate_element(index: u32) -> Option<Val> = LLVMGetAggregateElement;
+        fn block_address_function() -> Val = LLVMGetBlockAddressFunction;
+
+        // Globals.
+        fn value_type() -> Ty = LLVMGlobalGetValueType;
+        fn linkage() -> Link = LLVMGetLinkage;
+        fn initializer() -> Option<Val> = LLVMGetInitializer;
+        fn is_read_only() -> bool = LLVMIsGlobalConstant;
+        fn is_externally_initialized() -> bool = LLVMIsExternallyInitialized;
+        fn comdat() -> LLVMComdatRef = LLVMGetComdat;
+        fn next_variable() -> Option<Val> = LLVMGetNextGlobal;
+        fn next_alias() -> Option<Val> = LLVMGetNextGlobalAlias;
+
+        // Functions.
+        fn next_function() -> Option<Val> = LLVMGetNextFunction;
+        fn convention() -> u32 = LLVMGetFunctionCallConv;
+        fn parameter_count() -> u32 = LLVMCountParams;
+        fn parameter(index: u32) -> Val = LLVMGetParam;
+        fn first_block() -> Option<Blk> = LLVMGetFirstBasicBlock;
+        fn has_personality() -> bool = LLVMHasPersonalityFn;
+        fn personality() -> Val = LLVMGetPersonalityFn;
+        fn prefix() -> Option<Val> = LLVMGetPrefixData;
+        fn prologue() -> Option<Val> = LLVMGetPrologueData;
+
+        // Instructions.
+        fn opcode() -> Opcode = LLVMGetInstructionOpcode;
+        fn next() -> Option<Val> = LLVMGetNextInstruction;
+        /// Also of a variable, where 0 means none.
+        fn align() -> u32 = LLVMGetAlignment;
+        fn is_volatile() -> bool = LLVMGetVolatile;
+        fn is_atomic() -> bool = LLVMIsAtomic;
+        fn ordering() -> AtomicOrdering = LLVMGetOrdering;
+        fn sync_scope() -> u32 = LLVMGetAtomicSyncScopeID;
+        fn allocated_type() -> Ty = LLVMGetAllocatedType;
+        fn indexed_type() -> Ty = LLVMGetGEPSourceElementType;
+        fn is_inbounds() -> bool = LLVMIsInBounds;
+        fn argument_count() -> u32 = LLVMGetNumArgOperands;
+        fn predicate() -> IntPredicate = LLVMGetICmpPredicate;
+        fn has_nuw() -> bool = LLVMGetNUW;
+        fn has_nsw() -> bool = LLVMGetNSW;
+        fn is_disjoint() -> bool = LLVMGetIsDisjoint;
+        fn incoming_block(index: u32) -> Blk = LLVMGetIncomingBlock;
+        fn successor_count() -> u32 = LLVMGetNumSuccessors;
+        fn successor(index: u32) -> Blk = LLVMGetSuccessor;
+        fn case_value(successor: u32) -> Val = LLVMGetSwitchCaseValue;
+    }
+
+    pub fn name(self) -> String {
+        // SAFETY: any value may be asked.
+        text(|length| unsafe { LLVMGetValueName2(self.0, length) })
+    }
+
+    pub fn assembly(self) -> String {
+        // SAFETY: the value is inline assembly.
+        text(|length| unsafe { LLVMGetInlineAsmAsmString(self.0, length) })
+    }
+
+    pub fn operands(self) -> impl DoubleEndedIterator<Item = Val> + ExactSizeIterator {
+        (0..self.operand_count() as u32).map(move |index| self.operand(index))
+    }
+
+    /// Its value, sign-extended, if it is an integer constant of at most 64 bits.
+    pub fn integer(self) -> Option<i64> {
+        let fits = |ty: Ty| ty.shape() == Shape::LLVMIntegerTypeKind && ty.bits() <= 64;
+        (self.kind() == Kind::LLVMConstantIntValueKind && fits(self.ty())).then(|| self.signed())
+    }
+
+    /// Like [`Val::integer`], zero-extended.
+    pub fn unsigned(self) -> Option<u64> {
+        self.integer().map(|value| value as u64 & u64::MAX >> (64 - self.ty().bits()))
+    }
+
+    /// Of an `extractvalue` or `insertvalue`.
+    pub fn indices(self) -> Box<[u32]> {
+        // SAFETY: these have at least one index.
+        unsafe { std::slice::from_raw_parts(LLVMGetIndices(self.0), LLVMGetNumIndices(self.0) as usize) }
+            .into()
+    }
+
+    pub fn parameters(self) -> impl Iterator<Item = Val> {
+        (0..self.parameter_count()).map(move |index| self.parameter(index))
+    }
+
+    pub fn blocks(self) -> impl Iterator<Item = Blk> {
+        successors(self.first_block(), |block| block.next())
+    }
+}
+
+impl Blk {
+    calls! {
+        fn value() -> Val = LLVMBasicBlockAsValue;
+        fn next() -> Option<Blk> = LLVMGetNextBasicBlock;
+        fn first() -> Option<Val> = LLVMGetFirstInstruction;
+    }
+
+    pub fn insts(self) -> impl Iterator<Item = Val> {
+        successors(self.first(), |inst| inst.next())
+    }
+}
