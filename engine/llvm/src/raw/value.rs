@@ -41,8 +41,10 @@ impl Val {
         fn first_block() -> Option<Blk> = LLVMGetFirstBasicBlock;
         fn has_personality() -> bool = LLVMHasPersonalityFn;
         fn personality() -> Val = LLVMGetPersonalityFn;
-        fn prefix() -> Option<Val> = LLVMGetPrefixData;
-        fn prologue() -> Option<Val> = LLVMGetPrologueData;
+        fn has_prefix() -> bool = LLVMHasPrefixData;
+        fn prefix() -> Val = LLVMGetPrefixData;
+        fn has_prologue() -> bool = LLVMHasPrologueData;
+        fn prologue() -> Val = LLVMGetPrologueData;
 
         // Instructions.
         fn opcode() -> Opcode = LLVMGetInstructionOpcode;

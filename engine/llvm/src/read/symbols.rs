@@ -49,8 +49,11 @@ impl Reader {
         for (function, id) in self.handles.functions.clone().into_iter().zip(0..) {
             let (first_block, first_inst) = (self.module.blocks.len() as u32, self.module.insts.len() as u32);
             self.read_body(function, FunctionId(id));
-            let personality = function.has_personality().then(|| function.personality());
-            let extras = [personality, function.prefix(), function.prologue()];
+            let extras = [
+                function.has_personality().then(|| function.personality()),
+                function.has_prefix().then(|| function.prefix()),
+                function.has_prologue().then(|| function.prologue()),
+            ];
             let function = Function {
                 name: function.name(),
                 role: role(function.convention()),
