@@ -1,0 +1,147 @@
+//! Finds out which variable an LDS access of AFTER belongs to.
+//!
+//! AFTER has only addresses, but BEFORE has variables, and a lowering keeps the order of the accesses. So
+//! the two traces are walked side by side, and each variable's first access shows where it went. A variable
+//! whose accesses stop matching, because it was removed, reshaped or misplaced, is left out from there on.
+
+use rustc_hash::FxHashMap;
+
+use crate::run::{Event, Span};
+
+/// A read in AFTER that found other bytes than its twin in BEFORE.
+pub struct BadRead {
+    pub read: Event,
+    pub variable: String,
+    /// The last write of another variable to those bytes, and that variable.
+    pub overwriter: Option<(Event, String)>,
+}
+
+#[derive(Default)]
+pub struct Pairing {
+    /// The first overwritten read, or else the first bad one.
+    pub bad_read: Option<BadRead>,
+    /// The variables that were left out, in that order.
+    pub lost: Vec<String>,
+    /// The variable of AFTER's last access.
+    pub last: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Placement {
+    Unseen,
+    /// What AFTER adds to BEFORE's addresses.
+    Moved(u32),
+    Lost,
+}
+
+struct Walk<'a> {
+    after: &'a [Event],
+    /// The first access of AFTER that is not yet passed.
+    next: usize,
+    /// Whether every access so far had a twin.
+    is_exact: bool,
+    /// For each byte of AFTER's LDS, the last write and its variable, if that write had a twin.
+    writers: Writers,
+}
+
+const BLOCK: usize = 1024;
+
+/// A map from LDS addresses to an index in AFTER's trace and a variable.
+#[derive(Default)]
+struct Writers(FxHashMap<usize, Vec<Option<(u32, u32)>>>);
+
+impl Writers {
+    /// The entries of an access's bytes, block by block.
+    fn visit(&mut self, event: &Event, mut action: impl FnMut(&mut [Option<(u32, u32)>])) {
+        let (mut at, end) =
+            (event.address as usize, event.address as usize + (event.size as usize).min(1 << 20));
+        while at < end {
+            let length = (BLOCK - at % BLOCK).min(end - at);
+            action(
+                &mut self.0.entry(at / BLOCK).or_insert_with(|| vec![None; BLOCK])[at % BLOCK..][..length],
+            );
+            at += length;
+        }
+    }
+}
+
+pub fn pair(before: &[Event], spans: &[Span], after: &[Event]) -> Pairing {
+    let mut spans = spans.to_vec();
+    spans.sort_by_key(|span| span.address);
+    spans.dedup_by_key(|span| span.address);
+    let mut placements = vec![Placement::Unseen; spans.len()];
+    let mut walk = Walk { after, next: 0, is_exact: true, writers: Writers::default() };
+    let mut pairing = Pairing::default();
+    for event in before {
+        if walk.next == after.len() {
+            break;
+        }
+        let address = u64::from(event.address);
+        let index = spans.partition_point(|span| span.address <= address).checked_sub(1);
+        let Some(variable) = index.filter(|&index| address - spans[index].address < spans[index].size) else {
+            continue;
+        };
+        let name = || spans[variable].name.clone();
+        let Some(twin) = walk.find(event, placements[variable], variable) else {
+            if std::mem::replace(&mut placements[variable], Placement::Lost) != Placement::Lost {
+                pairing.lost.push(name());
+            }
+            continue;
+        };
+        placements[variable] = Placement::Moved(twin.address.wrapping_sub(event.address));
+        if walk.next == after.len() {
+            pairing.last = Some(name());
+        }
+        let is_bad = event.data != twin.data;
+        if event.is_write || event.data.is_none() || !(is_bad || walk.is_exact) {
+            continue;
+        }
+        let overwriter =
+            walk.overwriter(&twin, variable).map(|(write, other)| (write, spans[other].name.clone()));
+        if overwriter.is_some() {
+            pairing.bad_read = Some(BadRead { read: twin, variable: name(), overwriter });
+            break;
+        }
+        if is_bad && pairing.bad_read.is_none() {
+            pairing.bad_read = Some(BadRead { read: twin, variable: name(), overwriter });
+        }
+    }
+    pairing
+}
+
+impl Walk<'_> {
+    /// Finds the twin of an access of BEFORE, and moves past it.
+    fn find(&mut self, event: &Event, placement: Placement, variable: usize) -> Option<Event> {
+        let is_twin = |other: &Event| {
+            let is_placed = match placement {
+                Placement::Moved(distance) => other.address == event.address.wrapping_add(distance),
+                _ => !event.is_write || event.data.zip(other.data).is_none_or(|(a, b)| a == b),
+            };
+            is_placed
+                && (other.place.item, other.size, other.is_write)
+                    == (event.place.item, event.size, event.is_write)
+        };
+        let skipped = (placement != Placement::Lost)
+            .then(|| self.after[self.next..].iter().position(is_twin))
+            .flatten();
+        self.is_exact &= skipped == Some(0);
+        let twin = self.next + skipped?;
+        for index in self.next..=twin {
+            if self.after[index].is_write {
+                let writer = (index == twin).then_some((index as u32, variable as u32));
+                self.writers.visit(&self.after[index], |entries| entries.fill(writer));
+            }
+        }
+        self.next = twin + 1;
+        Some(self.after[twin])
+    }
+
+    fn overwriter(&mut self, read: &Event, variable: usize) -> Option<(Event, usize)> {
+        let mut found = None;
+        self.writers.visit(read, |entries| {
+            found =
+                found.or(entries.iter().flatten().copied().find(|&(_, other)| other as usize != variable));
+        });
+        found.map(|(index, other)| (self.after[index as usize], other as usize))
+    }
+}

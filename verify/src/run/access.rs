@@ -1,0 +1,385 @@
+//! Loads, stores, atomics and block copies, with the checks on their addresses.
+
+use super::bytes::Bytes;
+use super::rows::{MAX_LANES, lanes};
+use super::{Event, Machine, PAGE, Stop};
+use crate::program::{Access, Operand, Part, space};
+use crate::scalar::{ALLOCATION_BITS, LDS_APERTURE, PRIVATE_APERTURE, Pure, Value, mask};
+
+const MAX_GLOBAL_BYTES: usize = 1 << 26;
+const MAX_EVENTS: usize = 1 << 21;
+/// A flat pointer this close to an aperture, in units of 4 GiB, left it by a wild index.
+const APERTURE_MARGIN: u64 = 1 << 16;
+/// Global addresses below this come from a null pointer.
+const NULL_PAGE: u64 = 4096;
+/// A block copy takes one step for this many bytes.
+const BYTES_PER_STEP: u64 = 256;
+
+/// The bytes that one lane accesses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Location {
+    Lds { at: usize, address: u32 },
+    Private { at: usize },
+    Global { address: u64 },
+}
+
+impl Location {
+    fn is_private(self) -> bool {
+        matches!(self, Location::Private { .. })
+    }
+}
+
+fn extent(last: Option<Part>) -> u64 {
+    last.map_or(0, |part| part.offset + part.size() as u64)
+}
+
+impl Machine<'_, '_> {
+    /// Each alloca has addresses of its own, far from the others.
+    pub(super) fn alloca(&mut self, to: u32, size: u64, count: Operand) -> Result<(), Stop> {
+        let counts = self.row(count).bits;
+        let size =
+            size.saturating_mul(lanes(self.wave.frame.active).map(|lane| counts[lane]).max().unwrap_or(0));
+        let address = (self.wave.allocas.len() as u64 + 1) << ALLOCATION_BITS;
+        if size >> ALLOCATION_BITS != 0 || address >> 32 != 0 {
+            return Err(Stop::Limit("private memory"));
+        }
+        self.charge_stack(size as usize * self.width)?;
+        let start = self.wave.private.grow(size as usize * self.width, self.memory.undefined(8));
+        self.wave.allocas.push((start, size as usize));
+        self.output.fill(Value::address(address));
+        self.finish(to);
+        Ok(())
+    }
+
+    /// Does what an access needs once for the wave, and returns the lanes' pointers.
+    fn begin(&mut self, access: &Access) -> Result<[u64; MAX_LANES], Stop> {
+        let mut pointers = [0; MAX_LANES];
+        let row = self.row(access.pointer);
+        pointers[..row.bits.len()].copy_from_slice(row.bits);
+        if row.marks.undefined & self.wave.frame.active != 0 {
+            self.doubt("uses an undefined address");
+        }
+        self.wave.polls += u32::from(access.polls && access.space != space::PRIVATE);
+        if self.memory.global.len() > MAX_GLOBAL_BYTES {
+            Err(Stop::Limit("global memory"))
+        } else {
+            Ok(pointers)
+        }
+    }
+
+    #[inline(always)]
+    fn locate(&mut self, access: &Access, pointer: u64, size: u64, is_write: bool) -> Result<Location, Stop> {
+        let is_near = |aperture: u64| (pointer >> 32).abs_diff(aperture) < APERTURE_MARGIN;
+        match access.space {
+            space::LDS => self.locate_lds(access, pointer, size, is_write),
+            space::PRIVATE => self.locate_private(pointer, size),
+            space::FLAT if is_near(PRIVATE_APERTURE) => {
+                self.locate_private(pointer.wrapping_sub(PRIVATE_APERTURE << 32), size)
+            }
+            space::FLAT if is_near(LDS_APERTURE) => {
+                self.locate_lds(access, pointer.wrapping_sub(LDS_APERTURE << 32), size, is_write)
+            }
+            _ => {
+                if pointer < NULL_PAGE {
+                    self.doubt("uses a null pointer");
+                }
+                if is_write && self.setup.watch.is_some_and(|byte| byte.wrapping_sub(pointer) < size) {
+                    self.record.watched = Some(self.place(self.lane));
+                }
+                Ok(Location::Global { address: pointer })
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn locate_private(&self, address: u64, size: u64) -> Result<Location, Stop> {
+        let offset = address & mask(ALLOCATION_BITS as u8);
+        match self.wave.allocas.get(((address >> ALLOCATION_BITS) as usize).wrapping_sub(1)) {
+            Some(&(start, length)) if offset.saturating_add(size) <= length as u64 => {
+                Ok(Location::Private { at: start + self.lane * length + offset as usize })
+            }
+            _ => Err(Stop::OutsidePrivate),
+        }
+    }
+
+    #[inline]
+    fn locate_lds(
+        &mut self,
+        access: &Access,
+        address: u64,
+        size: u64,
+        is_write: bool,
+    ) -> Result<Location, Stop> {
+        let is_misaligned = address & u64::from(access.align - 1) != 0;
+        let stop = match self.memory.find_lds(address, size) {
+            None => Stop::OutsideLds { address, size },
+            Some(_) if is_misaligned && self.setup.reference.is_some_and(|before| !before.is_misaligned) => {
+                Stop::Misaligned { address, align: access.align }
+            }
+            Some(at) => {
+                let liberties = &mut self.record.liberties;
+                liberties.is_misaligned |= is_misaligned;
+                if address < self.memory.frame_size() && address + size > self.memory.static_size {
+                    let used = (address + size).saturating_sub(self.memory.dynamic_start);
+                    liberties.dynamic_lds = liberties.dynamic_lds.max(used);
+                }
+                return Ok(Location::Lds { at, address: address as u32 });
+            }
+        };
+        // The faulty access is traced too, so that its variable can be named.
+        self.push_event(address as u32, size, is_write, None);
+        Err(stop)
+    }
+
+    #[inline(always)]
+    fn trace(&mut self, location: Location, size: u64, is_write: bool) {
+        if let Location::Lds { at, address } = location {
+            self.push_event(address, size, is_write, self.memory.lds.fingerprint(at, size as usize));
+        }
+    }
+
+    fn push_event(&mut self, address: u32, size: u64, is_write: bool, data: Option<u32>) {
+        let (place, record) = (self.place(self.lane), &mut self.record);
+        if record.last_site.replace(place.site) != Some(place.site) {
+            record.sites.insert(place.site);
+        }
+        if record.trace.len() < MAX_EVENTS {
+            record.trace.push(Event { place, address, size: size as u32, is_write, data });
+        }
+    }
+
+    #[inline(always)]
+    fn read(&mut self, location: Location, part: Part) -> Value {
+        let (offset, size) = (part.offset as usize, part.size());
+        let value = match location {
+            Location::Lds { at, .. } => self.memory.lds.load(at + offset, size),
+            Location::Private { at } => self.wave.private.load(at + offset, size),
+            Location::Global { address } => {
+                let address = address.wrapping_add(part.offset);
+                if address as usize % PAGE + size <= PAGE {
+                    let at = self.memory.find_global(address);
+                    self.memory.global.load(at, size)
+                } else {
+                    self.read_block(Location::Global { address }, size);
+                    self.buffer.load(0, size)
+                }
+            }
+        };
+        Value { bits: value.bits & mask(part.bits), undefined: value.undefined & mask(part.bits), ..value }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, location: Location, part: Part, value: Value) {
+        let (offset, size) = (part.offset as usize, part.size());
+        match location {
+            Location::Lds { at, .. } => self.memory.lds.store(at + offset, size, value),
+            Location::Private { at } => self.wave.private.store(at + offset, size, value),
+            Location::Global { address } => {
+                let address = address.wrapping_add(part.offset);
+                if address as usize % PAGE + size <= PAGE {
+                    let at = self.memory.find_global(address);
+                    self.memory.global.store(at, size, value);
+                } else {
+                    self.fill_buffer(size, Value::new(0)).store(0, size, value);
+                    self.write_block(Location::Global { address }, size);
+                }
+            }
+        }
+    }
+
+    fn fill_buffer(&mut self, size: usize, byte: Value) -> &mut Bytes {
+        self.buffer.truncate(0);
+        self.buffer.grow(size, byte);
+        &mut self.buffer
+    }
+
+    /// Reads into the buffer.
+    fn read_block(&mut self, location: Location, size: usize) {
+        self.fill_buffer(size, Value::new(0));
+        match location {
+            Location::Lds { at, .. } => self.buffer.copy_from(0, &self.memory.lds, at, size),
+            Location::Private { at } => self.buffer.copy_from(0, &self.wave.private, at, size),
+            Location::Global { address } => {
+                for (address, offset, size) in pages(address, size) {
+                    let at = self.memory.find_global(address);
+                    self.buffer.copy_from(offset, &self.memory.global, at, size);
+                }
+            }
+        }
+    }
+
+    /// Writes the buffer.
+    fn write_block(&mut self, location: Location, size: usize) {
+        match location {
+            Location::Lds { at, .. } => self.memory.lds.copy_from(at, &self.buffer, 0, size),
+            Location::Private { at } => self.wave.private.copy_from(at, &self.buffer, 0, size),
+            Location::Global { address } => {
+                for (address, offset, size) in pages(address, size) {
+                    let at = self.memory.find_global(address);
+                    self.memory.global.copy_from(at, &self.buffer, offset, size);
+                }
+            }
+        }
+    }
+
+    pub(super) fn load(&mut self, from: &Access, to: u32, parts: &[Part]) -> Result<(), Stop> {
+        let (pointers, size) = (self.begin(from)?, extent(parts.last().copied()));
+        for (&part, register) in parts.iter().zip(to..) {
+            let mut shared: Option<(u64, Value)> = None;
+            for lane in lanes(self.wave.frame.active) {
+                if let Some((_, value)) = shared.filter(|&(pointer, _)| pointer == pointers[lane]) {
+                    self.output.set(lane, value);
+                    continue;
+                }
+                self.lane = lane;
+                let location = self.locate(from, pointers[lane], size, false)?;
+                let value = self.read(location, part);
+                self.output.set(lane, value);
+                shared = (!location.is_private()).then_some((pointers[lane], value));
+                if register == to {
+                    self.trace(location, size, false);
+                }
+            }
+            self.finish(register);
+        }
+        Ok(())
+    }
+
+    pub(super) fn store(&mut self, to: &Access, values: &[(Part, Operand)]) -> Result<(), Stop> {
+        let (pointers, size) = (self.begin(to)?, extent(values.last().map(|&(part, _)| part)));
+        for lane in lanes(self.wave.frame.active) {
+            self.lane = lane;
+            let location = self.locate(to, pointers[lane], size, true)?;
+            for &(part, value) in values {
+                self.write(location, part, self.row(value).get(lane));
+            }
+            self.changes += u64::from(!location.is_private());
+            self.trace(location, size, true);
+        }
+        Ok(())
+    }
+
+    pub(super) fn update(
+        &mut self,
+        at: &Access,
+        to: u32,
+        update: Pure,
+        values: &[(Part, Operand)],
+    ) -> Result<(), Stop> {
+        for (&(part, operand), register) in values.iter().zip(to..) {
+            self.modify(at, part, |machine, old| {
+                update.apply([old, machine.row(operand).get(machine.lane), Value::new(0)])
+            })?;
+            self.finish(register);
+        }
+        Ok(())
+    }
+
+    pub(super) fn compare_exchange(
+        &mut self,
+        at: &Access,
+        to: u32,
+        part: Part,
+        args: [Operand; 2],
+    ) -> Result<(), Stop> {
+        let [expected, new] = args;
+        let equal = Pure::new(crate::scalar::Kind::Equal, part.bits, 1);
+        self.modify(at, part, |machine, old| {
+            let matches = equal.apply([old, machine.row(expected).get(machine.lane), Value::new(0)]);
+            if matches.undefined != 0 {
+                machine.doubt("exchanges an undefined value");
+            }
+            if matches.bits != 0 { machine.row(new).get(machine.lane) } else { old }
+        })?;
+        self.finish(to);
+        self.compute(equal, to + 1, &[Operand::Register(to), expected, expected]);
+        Ok(())
+    }
+
+    /// Lets each lane in turn replace a scalar, and leaves the old values in the output.
+    fn modify(
+        &mut self,
+        at: &Access,
+        part: Part,
+        new: impl Fn(&mut Self, Value) -> Value,
+    ) -> Result<(), Stop> {
+        let (pointers, size) = (self.begin(at)?, extent(Some(part)));
+        for lane in lanes(self.wave.frame.active) {
+            self.lane = lane;
+            let location = self.locate(at, pointers[lane], size, true)?;
+            let old = self.read(location, part);
+            self.trace(location, size, false);
+            let new = new(self, old);
+            self.write(location, part, new);
+            self.trace(location, size, true);
+            self.changes += u64::from(new != old && !location.is_private());
+            self.output.set(lane, old);
+        }
+        Ok(())
+    }
+
+    fn block_length(&mut self, length: Operand) -> Result<u64, Stop> {
+        let length = self.row(length).get(self.lane);
+        if length.undefined != 0 {
+            self.doubt("uses an undefined length");
+        }
+        let is_too_long =
+            length.bits.saturating_add(self.memory.global.len() as u64) > MAX_GLOBAL_BYTES as u64;
+        if is_too_long { Err(Stop::Limit("global memory")) } else { Ok(length.bits) }
+    }
+
+    pub(super) fn copy_bytes(&mut self, to: &Access, from: &Access, length: Operand) -> Result<(), Stop> {
+        let (targets, sources) = (self.begin(to)?, self.begin(from)?);
+        let mut shared = None;
+        for lane in lanes(self.wave.frame.active) {
+            self.lane = lane;
+            let size = self.block_length(length)?;
+            let request = Some((targets[lane], sources[lane], size));
+            if size == 0 || request == shared {
+                continue;
+            }
+            let source = self.locate(from, sources[lane], size, false)?;
+            self.read_block(source, size as usize);
+            self.trace(source, size, false);
+            let target = self.write_buffer(to, targets[lane], size)?;
+            shared = request.filter(|_| !source.is_private() && !target.is_private());
+        }
+        Ok(())
+    }
+
+    pub(super) fn fill_bytes(&mut self, to: &Access, byte: Operand, length: Operand) -> Result<(), Stop> {
+        let targets = self.begin(to)?;
+        let mut shared = None;
+        for lane in lanes(self.wave.frame.active) {
+            self.lane = lane;
+            let (size, byte) = (self.block_length(length)?, self.row(byte).get(lane));
+            let request = Some((targets[lane], byte, size));
+            if size != 0 && request != shared {
+                self.fill_buffer(size as usize, byte);
+                let target = self.write_buffer(to, targets[lane], size)?;
+                shared = request.filter(|_| !target.is_private());
+            }
+        }
+        Ok(())
+    }
+
+    fn write_buffer(&mut self, to: &Access, pointer: u64, size: u64) -> Result<Location, Stop> {
+        self.charge(size / BYTES_PER_STEP)?;
+        let target = self.locate(to, pointer, size, true)?;
+        self.write_block(target, size as usize);
+        self.trace(target, size, true);
+        self.changes += u64::from(!target.is_private());
+        Ok(target)
+    }
+}
+
+/// Splits a range of global memory at page ends: each piece's address, offset in the range and size.
+fn pages(start: u64, size: usize) -> impl Iterator<Item = (u64, usize, usize)> {
+    let mut offset = 0;
+    std::iter::from_fn(move || {
+        let address = start.wrapping_add(offset as u64);
+        let length = (PAGE - address as usize % PAGE).min(size - offset);
+        offset += length;
+        (length != 0).then_some((address, offset - length, length))
+    })
+}

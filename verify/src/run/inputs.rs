@@ -1,0 +1,125 @@
+//! What a launch hands to the kernel: arguments, ids, the dispatch packet and the implicit arguments.
+
+use super::rows::lanes;
+use super::{Machine, Stop};
+use crate::program::{Class, Function, Input, Kernel, space};
+use crate::scalar::{LDS_APERTURE, PRIVATE_APERTURE, Value};
+
+const ARGUMENTS: u64 = 0x6000 << 48;
+const IMPLICIT_ARGUMENTS: u64 = 0x6001 << 48;
+const DISPATCH_PACKET: u64 = 0x6002 << 48;
+const QUEUE: u64 = 0x6003 << 48;
+/// What an LDS pointer argument is aligned to.
+const LDS_ARGUMENT_ALIGN: u64 = 256;
+
+/// The address of the buffer behind a kernel's `number`th pointer. Buffers are 1 TiB apart.
+pub fn pointer_argument(number: usize) -> u64 {
+    (number as u64 + 1) << 40
+}
+
+impl<'a> Machine<'a, '_> {
+    pub(super) fn kernel_function(&self) -> &'a Function {
+        &self.program.functions[self.kernel as usize]
+    }
+
+    pub(super) fn kernel(&self) -> &'a Kernel {
+        self.kernel_function().kernel.as_ref().expect("only kernels are launched")
+    }
+
+    /// Fills the memory that describes the launch, and returns the kernel's first registers.
+    pub(super) fn prepare_launch(&mut self) -> Vec<Value> {
+        self.describe_grid();
+        let mut registers = Vec::new();
+        for (index, (parameter, scalars)) in
+            self.kernel().parameters.iter().zip(&self.launch.arguments).enumerate()
+        {
+            let address = ARGUMENTS + parameter.offset;
+            registers.extend(parameter.by_reference.then_some(Value::new(address)));
+            for (part, &bits) in parameter.parts.iter().zip(scalars) {
+                let mut value = Value::new(bits);
+                if part.class == Class::Pointer(space::LDS) {
+                    let (name, byte) = (format!("argument {index}"), self.memory.undefined(8));
+                    let size = self.launch.dynamic_lds;
+                    value = Value::address(self.memory.allocate_lds(&name, size, LDS_ARGUMENT_ALIGN, byte));
+                }
+                self.memory.preset(address + part.offset, part.size(), value);
+                registers.extend((!parameter.by_reference).then_some(value));
+            }
+        }
+        registers
+    }
+
+    /// The offsets are those of `hsa_kernel_dispatch_packet_t` and of code object version 5.
+    fn describe_grid(&mut self) {
+        let launch = self.launch;
+        let dimensions = launch.group.iter().rposition(|&size| size > 1).unwrap_or(0) as u64 + 1;
+        let mut fields = Vec::new();
+        // Global offsets and the remainders of partial groups are 0.
+        fields.extend([16, 40, 48, 56].map(|offset| (IMPLICIT_ARGUMENTS + offset, 8, 0)));
+        for (size, axis) in launch.group.into_iter().map(u64::from).zip(0..) {
+            let groups = if axis == 0 { u64::from(launch.group_index) + 1 } else { 1 };
+            fields.extend([
+                (DISPATCH_PACKET + 4 + 2 * axis, 2, size),
+                (DISPATCH_PACKET + 12 + 4 * axis, 4, size * groups),
+                (IMPLICIT_ARGUMENTS + 4 * axis, 4, groups),
+                (IMPLICIT_ARGUMENTS + 12 + 2 * axis, 2, size),
+            ]);
+        }
+        fields.extend([
+            (DISPATCH_PACKET + 2, 2, dimensions),
+            (DISPATCH_PACKET + 10, 2, 0),
+            (DISPATCH_PACKET + 40, 8, ARGUMENTS),
+            (IMPLICIT_ARGUMENTS + 64, 2, dimensions),
+            (IMPLICIT_ARGUMENTS + 120, 4, launch.dynamic_lds),
+            (IMPLICIT_ARGUMENTS + 192, 4, PRIVATE_APERTURE),
+            (IMPLICIT_ARGUMENTS + 196, 4, LDS_APERTURE),
+            (IMPLICIT_ARGUMENTS + 200, 8, QUEUE),
+        ]);
+        for (address, size, bits) in fields {
+            self.memory.preset(address, size, Value::new(bits));
+        }
+        self.memory.preset(
+            DISPATCH_PACKET + 28,
+            4,
+            Value::address(self.memory.dynamic_start + launch.dynamic_lds),
+        );
+    }
+
+    pub(super) fn input(&mut self, input: Input, to: u32) -> Result<(), Stop> {
+        self.check_allowed(input)?;
+        self.output.fill(match input {
+            Input::GroupX => Value::new(self.launch.group_index.into()),
+            Input::Dispatch => Value::new(DISPATCH_PACKET),
+            Input::Queue => Value::new(QUEUE),
+            Input::ImplicitArguments => Value::new(IMPLICIT_ARGUMENTS),
+            Input::Arguments => Value::new(ARGUMENTS),
+            Input::KernelId => Value::new(self.kernel().id.ok_or(Stop::NoKernelId)?),
+            Input::WaveSize => Value::new(self.launch.wave_size as u64),
+            Input::StaticLdsSize => Value::address(self.memory.dynamic_start),
+            _ => Value::new(0),
+        });
+        if let Some(axis) = [Input::ItemX, Input::ItemY, Input::ItemZ].iter().position(|&id| id == input) {
+            self.record.reads_y |= axis > 0;
+            for lane in lanes(self.wave.frame.active) {
+                self.output.bits[lane] = self.launch.item_id(self.wave.first_item + lane as u32)[axis].into();
+            }
+        }
+        self.finish(to);
+        Ok(())
+    }
+
+    fn check_allowed(&mut self, input: Input) -> Result<(), Stop> {
+        let wave = &self.wave;
+        // The hardware always gives a kernel its x ids.
+        let is_given = wave.callers.is_empty() && matches!(input, Input::ItemX | Input::GroupX);
+        if wave.frame.denied & input.bit() == 0 || is_given {
+            return Ok(());
+        }
+        self.record.liberties.denied_inputs |= input.bit();
+        if self.setup.reference.is_none_or(|before| before.denied_inputs & input.bit() != 0) {
+            return Ok(());
+        }
+        let first = wave.callers.iter().find(|frame| frame.denied & input.bit() != 0).unwrap_or(&wave.frame);
+        Err(Stop::Denied { input, function: first.function })
+    }
+}
