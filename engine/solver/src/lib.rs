@@ -1,7 +1,48 @@
 //! Joint choice of rule firings and placement of LDS variables.
+//!
+//! A *slot* is a variable in one kernel. Chosen firings tie slots into *blocks* with one address; slots
+//! that nothing ties are *fluid*, and are packed around the blocks kernel by kernel. `docs/search.md`
+//! describes the method.
 
+mod answer;
+mod bound;
+mod choice;
+mod conditions;
+mod cost;
+mod index;
+mod late;
+mod lists;
+mod pack;
+mod parts;
 mod problem;
+mod reject;
+mod repair;
+mod search;
+mod seat;
 mod solution;
+mod state;
 
 pub use problem::*;
+pub use reject::rejections;
 pub use solution::*;
+
+/// The effort at which more rarely finds a better answer.
+pub const DEFAULT_EFFORT: u32 = 10;
+
+/// Chooses firings and lays out every frame. The steps of the search grow linearly with `effort`; 0 keeps
+/// the first, greedy answer. Alignments must be powers of two.
+pub fn solve(problem: &Problem, effort: u32) -> Solution {
+    let index = index::Index::new(problem);
+    let mut state = state::State::new(&index);
+    let mut chooser = choice::Chooser::new(&index);
+    let mut frames = vec![Frame::default(); problem.kernels.len()];
+    let mut groups = Vec::new();
+    for part in parts::split(&index) {
+        let outcome = search::solve(&mut state, &mut chooser, &part, effort);
+        for (&kernel, floor) in part.kernels.iter().zip(outcome.floors) {
+            frames[kernel as usize] = state.frame(kernel, floor);
+        }
+        groups.extend((!part.kernels.is_empty()).then_some(outcome.group));
+    }
+    Solution { faults: state.faults(), chosen: state.chosen, frames, groups }
+}

@@ -1,0 +1,87 @@
+//! Quick layouts, which are often the best ones.
+
+use std::cmp::Reverse;
+
+use super::{Item, Packer, Span};
+
+/// How many of the items that leave the most padding are each tried in last place.
+const TRIED_LAST: usize = 3;
+
+impl Packer {
+    pub(super) fn pack_greedily(&mut self) {
+        self.first_fit();
+        if !self.taken.is_empty() && !self.is_done() {
+            self.order.sort_unstable_by_key(|&item| (Reverse(self.items[item].size), item));
+            self.first_fit();
+            self.order.sort_unstable();
+        }
+        self.try_ragged_last();
+        if self.taken.is_empty() {
+            self.least_padding(|item| item.align);
+            self.least_padding(|item| item.preferred_align.max(item.align));
+        }
+    }
+
+    /// Gives each item, in `order`, the lowest free address.
+    fn first_fit(&mut self) {
+        if self.is_done() {
+            return;
+        }
+        self.spans.clone_from(&self.taken);
+        let mut top = self.start;
+        for &position in &self.order {
+            let item = &self.items[position];
+            self.steps += 2 + self.spans.len() as u64 / 2;
+            let Some(address) = item.next_free(self.start, &self.spans) else { return };
+            let span = Span::new(item.slot, address, item.size);
+            top = top.max(span.end);
+            if top > self.most {
+                return;
+            }
+            self.trial[position] = address;
+            let after = self.spans.partition_point(|other| other.start < address);
+            match self.spans[..after].last_mut() {
+                Some(before) if before.end == address => before.end = span.end,
+                _ => self.spans.insert(after, span),
+            }
+        }
+        self.offer(top);
+    }
+
+    /// The padding after the last item is free.
+    fn try_ragged_last(&mut self) {
+        let mut tried = u64::MAX;
+        for _ in 0..TRIED_LAST {
+            let paddings = self.items.iter().map(|item| item.padding(item.align)).zip(0..);
+            let next = paddings.filter(|&(padding, _)| 0 < padding && padding < tried).max();
+            let Some((padding, last)) = next.filter(|_| !self.is_done()) else { return };
+            tried = padding;
+            self.order[last..].rotate_left(1);
+            self.first_fit();
+            self.order[last..].rotate_right(1);
+        }
+    }
+
+    /// Appends the item that needs the least padding, the most aligned and largest first. Compilers lay
+    /// out structs this way, so trying it means never doing worse than they do.
+    fn least_padding(&mut self, align: impl Fn(&Item) -> u64) {
+        if self.is_done() {
+            return;
+        }
+        let mut order = self.order.clone();
+        order.sort_by_key(|&item| (Reverse(align(&self.items[item])), Reverse(self.items[item].size)));
+        let mut queues: Vec<_> =
+            order.chunk_by(|&a, &b| align(&self.items[a]) == align(&self.items[b])).collect();
+        self.steps += (order.len() * (2 + queues.len())) as u64;
+        let mut top = self.start;
+        let start = |top, position: usize| super::align_up(top, align(&self.items[position]));
+        while let Some(queue) = queues.iter_mut().filter(|q| !q.is_empty()).min_by_key(|q| start(top, q[0])) {
+            let item = &self.items[queue[0]];
+            let Some(address) = item.next(start(top, queue[0])) else { return };
+            self.trial[queue[0]] = address;
+            top = address.saturating_add(item.size);
+            *queue = &queue[1..];
+        }
+        self.offer(top);
+    }
+}

@@ -1,0 +1,58 @@
+//! Closes the holes that ties leave.
+
+use super::Search;
+use crate::repair::{Growth, QUICK, THOROUGH};
+use crate::{KernelId, Term};
+
+impl Search<'_, '_> {
+    /// Packs each kernel's fluid slots with care.
+    pub(super) fn tighten_all(&mut self) {
+        for &kernel in &self.part.kernels {
+            self.state.tighten(kernel, THOROUGH);
+        }
+        self.state.settle();
+        self.state.commit();
+    }
+
+    /// Seats blocks anew around the kernels that are larger than they would be alone.
+    pub(super) fn shrink(&mut self) {
+        self.tighten_all();
+        let coarse = self.objective.before(Term::Bytes);
+        for (levels, deadline) in
+            [(coarse, self.deadline(30_000, 100)), (self.objective, self.deadline(5000, 20))]
+        {
+            for _ in 0..self.effort * 10 {
+                let is_broken = self.state.cost.broken > 0;
+                let kernels = self.part.kernels.iter().copied();
+                let swollen: Vec<_> =
+                    kernels.filter(|&kernel| is_broken || self.is_swollen(kernel, levels)).collect();
+                self.state.steps += 10 * self.part.kernels.len() as u64;
+                if swollen.is_empty() || self.state.steps >= deadline {
+                    break;
+                }
+                for kernel in swollen {
+                    if self.state.steps < deadline {
+                        self.rearrange(kernel);
+                        self.state.commit();
+                    }
+                }
+            }
+        }
+    }
+
+    fn rearrange(&mut self, kernel: KernelId) {
+        let start = self.state.mark();
+        let widest = 4 << self.state.rng.u32(..5);
+        let blocks = self.release_around(&[kernel], widest);
+        let slots: Vec<_> = blocks.iter().flat_map(|block| &block.slots).copied().collect();
+        self.index.kernels_of(&slots).into_iter().for_each(|kernel| self.state.tighten(kernel, QUICK));
+        let is_no_worse = |search: &Self| {
+            // Conditions on released slots may fail until all are seated.
+            let cost = search.state.cost.with_broken(start.cost.broken);
+            search.objective.compare(&cost, &start.cost).is_le()
+        };
+        let worked =
+            blocks.iter().all(|block| self.state.reseat(&block.slots, Growth::Least) && is_no_worse(self));
+        self.keep_if(start, worked && self.objective.compare(&self.state.cost, &start.cost).is_le());
+    }
+}
