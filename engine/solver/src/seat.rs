@@ -37,8 +37,17 @@ impl<'p> State<'p> {
         best.is_some_and(|(_, address)| self.force_at(&mut slots, address, None))
     }
 
+    /// Pins a released block at the first of `addresses` that is free of cost under `growth`, if any is.
+    pub fn seat_among(&mut self, block: &Block, addresses: &[u64], growth: Growth<'p>) -> bool {
+        let mut slots = self.tightest_first(&block.slots, growth);
+        let (item, (start, taken)) = (self.item(&block.slots), self.obstacles(&block.slots));
+        addresses
+            .iter()
+            .any(|&address| is_free(&item, address, start, &taken) && self.fit_at(&mut slots, address))
+    }
+
     /// The slots, each after the room of its kernel. The smallest room is the likeliest to refuse.
-    pub fn tightest_first(&mut self, slots: &[SlotId], growth: Growth<'p>) -> Vec<(u64, SlotId)> {
+    fn tightest_first(&mut self, slots: &[SlotId], growth: Growth<'p>) -> Vec<(u64, SlotId)> {
         self.steps += 8 * slots.len() as u64;
         let room = |kernel| match growth {
             Growth::Within(levels) => self.room(kernel, levels),
@@ -48,7 +57,7 @@ impl<'p> State<'p> {
     }
 
     /// Pins the slots at `address` if each kernel then stays within its room.
-    pub fn fit_at(&mut self, slots: &mut [(u64, SlotId)], address: u64) -> bool {
+    fn fit_at(&mut self, slots: &mut [(u64, SlotId)], address: u64) -> bool {
         let start = self.mark();
         let refusing = slots.iter().position(|&(room, slot)| {
             let goal = Goal { most: room, enough: room, steps: QUICK };
@@ -89,7 +98,7 @@ impl<'p> State<'p> {
     }
 
     /// The first address that is free in all kernels of `slots`, and what is pinned in the way of them.
-    pub fn obstacles(&mut self, slots: &[SlotId]) -> (u64, Vec<Span>) {
+    fn obstacles(&mut self, slots: &[SlotId]) -> (u64, Vec<Span>) {
         let index = self.index;
         let (mut start, mut taken) = (0, Vec::new());
         for &slot in slots {
@@ -137,7 +146,7 @@ impl<'p> State<'p> {
     }
 
     /// The addresses that the slots have, the most frequent first.
-    pub fn commonest_addresses(&self, slots: &[SlotId]) -> Vec<u64> {
+    fn commonest_addresses(&self, slots: &[SlotId]) -> Vec<u64> {
         let mut all: Vec<u64> = slots.iter().map(|&slot| self.spot(slot).address).collect();
         all.sort_unstable();
         let counted = all.chunk_by(|a, b| a == b).map(|run| (Reverse(run.len()), run[0]));
@@ -185,10 +194,10 @@ impl<'p> State<'p> {
 }
 
 /// The item without the conditions on its address.
-pub(crate) fn open(item: &Item) -> Item {
+fn open(item: &Item) -> Item {
     Item { window: Window::OPEN, ..*item }
 }
 
-pub(crate) fn is_free(item: &Item, address: u64, start: u64, taken: &[Span]) -> bool {
+fn is_free(item: &Item, address: u64, start: u64, taken: &[Span]) -> bool {
     address >= start && item.next_free(address, taken) == Some(address)
 }

@@ -21,6 +21,11 @@ impl Search<'_, '_> {
         let levels = self.objective.before(Term::Access);
         let deadline = self.state.steps + 100_000 + 1000 * self.size;
         for &firing in &self.part.firings {
+            if self.state.is_chosen(firing) && self.state.cost.broken > 0 {
+                let start = self.state.mark();
+                let worked = self.gather_for(firing, Growth::Least);
+                self.keep_if_better(start, worked);
+            }
             let is_open = !self.chooser.role(firing).forced && self.chooser.is_allowed(firing);
             if !is_open || self.is_extra(firing) || self.state.steps > deadline {
                 continue;
@@ -32,6 +37,7 @@ impl Search<'_, '_> {
                 (differs || !self.index.ties_of[holder].is_empty())
                     && kernels.any(|k| self.is_swollen(k, levels))
             });
+
             if self.state.cost.broken > 0 || could_free {
                 self.try_toggle(firing);
             }
@@ -163,6 +169,6 @@ impl Search<'_, '_> {
                 }
             }
         }
-        self.keep_if(start, worked && self.objective.compare(&self.state.cost, &start.cost).is_le());
+        self.keep_if_no_worse(start, worked);
     }
 }

@@ -1,7 +1,11 @@
 //! The search for one part: a construction, then local and exact improvement.
 
+mod align;
+mod exact;
 mod extras;
+mod gather;
 mod shrink;
+mod skyline;
 mod tidy;
 mod ties;
 
@@ -11,7 +15,7 @@ use crate::cost::{Cost, Extent, Objective};
 use crate::index::Index;
 use crate::pack::align_up;
 use crate::parts::Part;
-use crate::repair::Growth;
+use crate::repair::{Block, Growth};
 use crate::state::{Hold, Mark, State};
 use crate::{FiringId, Group, KernelId};
 
@@ -100,8 +104,11 @@ impl<'s, 'p> Search<'s, 'p> {
         self.mend();
         self.choose_extras();
         self.add_ties();
+        self.take_free_savings();
+        self.gather_addresses();
         self.shrink();
         self.take_free_savings();
+        self.prove();
     }
 
     /// Holds every kernel to the tier that it has now, and searches again with the spare firings.
@@ -170,6 +177,10 @@ impl<'s, 'p> Search<'s, 'p> {
         self.keep_if(start, worked && self.objective.compare(&self.state.cost, &start.cost).is_lt())
     }
 
+    fn keep_if_no_worse(&mut self, start: Mark, worked: bool) -> bool {
+        self.keep_if(start, worked && self.objective.compare(&self.state.cost, &start.cost).is_le())
+    }
+
     fn keep_if(&mut self, start: Mark, keep: bool) -> bool {
         if !keep {
             self.state.undo(start);
@@ -188,6 +199,18 @@ impl<'s, 'p> Search<'s, 'p> {
     fn slots(&self) -> impl Iterator<Item = u32> + use<'s, 'p> {
         let index = self.index;
         self.part.kernels.iter().flat_map(move |&kernel| index.slots.of(kernel))
+    }
+
+    /// The blocks of the static slots that chosen firings place.
+    fn blocks(&mut self) -> Vec<Block> {
+        self.state.forget_blocks();
+        let mut blocks = Vec::new();
+        for slot in self.slots() {
+            if self.state.is_live(slot) && !self.index.slots[slot].at_end {
+                blocks.extend(self.state.block(slot, usize::MAX));
+            }
+        }
+        blocks
     }
 
     fn snapshot(&self) -> Snapshot {

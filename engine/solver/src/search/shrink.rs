@@ -53,6 +53,6 @@ impl Search<'_, '_> {
         };
         let worked =
             blocks.iter().all(|block| self.state.reseat(&block.slots, Growth::Least) && is_no_worse(self));
-        self.keep_if(start, worked && self.objective.compare(&self.state.cost, &start.cost).is_le());
+        self.keep_if_no_worse(start, worked);
     }
 }

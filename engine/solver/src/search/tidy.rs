@@ -7,6 +7,8 @@ use crate::repair::Growth;
 impl Search<'_, '_> {
     pub(super) fn tidy(&mut self) {
         self.take_free_savings();
+        self.widen_alignments();
+        self.take_free_savings();
         self.drop_idle_firings();
     }
 
@@ -57,7 +59,7 @@ impl Search<'_, '_> {
             let start = self.state.mark();
             self.chooser.dismiss(self.state, &[id]);
             let worked = self.state.repair(Growth::Within(self.objective));
-            self.keep_if(start, worked && self.objective.compare(&self.state.cost, &start.cost).is_le());
+            self.keep_if_no_worse(start, worked);
             self.state.commit();
         }
     }

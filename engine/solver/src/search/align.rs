@@ -1,0 +1,92 @@
+//! Gives variables their preferred alignment where that costs nothing.
+
+use std::cmp::Reverse;
+
+use super::Search;
+use crate::KernelId;
+use crate::index::SlotId;
+use crate::pack::Goal;
+use crate::repair::{Block, Growth, QUICK};
+use crate::state::{Hold, Spot};
+
+impl Search<'_, '_> {
+    pub(super) fn widen_alignments(&mut self) {
+        let mut blocks = self.blocks();
+        blocks.retain(|block| self.preferred(block) > self.state.spot(block.slots[0]).align);
+        blocks.sort_by_key(|block| Reverse((self.index.slots[block.slots[0]].size, block.slots.len())));
+        for &kernel in &self.part.kernels {
+            self.align_all_fluid(kernel);
+        }
+        blocks.retain(|block| !self.keep_alignment(block, self.preferred(block)));
+        let deadline = self.deadline(10_000, 20);
+        blocks.retain(|block| !self.realign(block, self.preferred(block), false));
+        for _ in 0..self.effort {
+            blocks.retain(|block| {
+                self.state.steps >= deadline || !self.realign(block, self.preferred(block), true)
+            });
+        }
+        for block in &blocks {
+            let halves = std::iter::successors(Some(self.preferred(block) / 2), |align| Some(align / 2));
+            let least = self.state.spot(block.slots[0]).align;
+            halves.take_while(|&align| align > least).any(|align| self.realign(block, align, false));
+        }
+    }
+
+    fn preferred(&self, block: &Block) -> u64 {
+        self.index.slots[block.slots[0]].preferred_align
+    }
+
+    /// Makes later moves keep a slot at a multiple of `align`.
+    fn demand(&mut self, slot: SlotId, align: u64) {
+        self.state.set_spot(slot, Spot { align, ..self.state.spot(slot) });
+    }
+
+    /// Grants `align` to a block that happens to have it.
+    fn keep_alignment(&mut self, block: &Block, align: u64) -> bool {
+        let has_it = self.state.spot(block.slots[0]).address.is_multiple_of(align);
+        block.slots.iter().filter(|_| has_it).for_each(|&slot| self.demand(slot, align));
+        has_it
+    }
+
+    fn align_all_fluid(&mut self, kernel: KernelId) {
+        let (index, start) = (self.index, self.state.mark());
+        let mut is_aligned = true;
+        for slot in index.slots.of(kernel) {
+            if self.state.spot(slot).hold == Hold::Fluid {
+                is_aligned &= self.state.spot(slot).address.is_multiple_of(index.slots[slot].preferred_align);
+                self.demand(slot, index.slots[slot].preferred_align);
+            }
+        }
+        let worked = is_aligned || self.repack(kernel);
+        self.keep_if_no_worse(start, worked);
+        self.state.commit();
+    }
+
+    fn repack(&mut self, kernel: KernelId) -> bool {
+        let room = self.state.room(kernel, self.objective);
+        let worked = self.state.pack(kernel, Goal { most: room, enough: room, steps: 4 * QUICK });
+        self.state.settle();
+        worked
+    }
+
+    /// Moves a block to a multiple of `align`; with `disturb`, other blocks may move too.
+    fn realign(&mut self, block: &Block, align: u64, disturb: bool) -> bool {
+        if self.keep_alignment(block, align) {
+            return true;
+        }
+        let (start, growth) = (self.state.mark(), Growth::Within(self.objective));
+        let kernels = self.index.kernels_of(&block.slots);
+        let is_rigid = self.state.is_rigid(block);
+        self.state.release(block);
+        let others =
+            if disturb { self.release_around(&kernels, 8.max(2 * kernels.len())) } else { Vec::new() };
+        block.slots.iter().for_each(|&slot| self.demand(slot, align));
+        let worked = (!disturb || !others.is_empty())
+            && block.at.is_none()
+            && if is_rigid { self.state.reseat(&block.slots, growth) } else { self.repack(kernels[0]) }
+            && others.iter().all(|other| self.state.reseat(&other.slots, growth));
+        let is_kept = self.keep_if_no_worse(start, worked);
+        self.state.commit();
+        is_kept
+    }
+}
