@@ -219,7 +219,11 @@ pub enum StmtKind {
     /// `remove SITE`.
     Remove(Expr),
     /// `set TARGET = VALUE`, where the target is a call of a built-in that can be set.
-    Set { target: Builtin, arguments: Vec<Expr>, value: Expr },
+    Set {
+        target: Builtin,
+        arguments: Vec<Expr>,
+        value: Expr,
+    },
     /// `share a, b in k`.
     Share(Expr, Expr, Expr),
     /// `reserve BYTES in k`.
@@ -235,7 +239,13 @@ pub enum StmtKind {
     /// `at entry of f { ... }`, `before i { ... }`, `after i { ... }`. These do not nest.
     Insert(Anchor, Expr, Vec<Stmt>),
     /// `loop i from START to END step STEP { ... }`, in inserted code. `step` defaults to 1.
-    Loop { counter: LocalId, start: Expr, end: Expr, step: Expr, body: Vec<Stmt> },
+    Loop {
+        counter: LocalId,
+        start: Expr,
+        end: Expr,
+        step: Expr,
+        body: Vec<Stmt>,
+    },
 }
 
 /// Where code is inserted.
@@ -293,11 +303,19 @@ pub enum ExprKind {
     /// `[ELEMENT; LENGTH]`, an array type.
     ArrayType(Box<Expr>, Box<Expr>),
     /// `new lds TYPE align N`. `name` is that of the enclosing `let`, or else the rule's.
-    NewLds { name: String, ty: Box<Expr>, align: Option<Box<Expr>> },
+    NewLds {
+        name: String,
+        ty: Box<Expr>,
+        align: Option<Box<Expr>>,
+    },
     /// `new const LIST`.
     NewConst(Box<Expr>),
     /// `place v in KERNELS`, `place v at N in KERNELS`, `place v at end in KERNELS`; one kernel or a list.
-    Place { variable: Box<Expr>, position: Position, kernels: Box<Expr> },
+    Place {
+        variable: Box<Expr>,
+        position: Position,
+        kernels: Box<Expr>,
+    },
 }
 
 /// Where `place` puts a variable.

@@ -1,5 +1,31 @@
 //! The rule language of lds-opt: parser, type checker and formatter.
+//!
+//! ```
+//! use lds_dsl::{Root, load};
+//!
+//! let shipped: &[(&str, &str)] = &[("prelude", "")];
+//! let text = "rule halve: udiv(x, 2) => x >> 1".to_owned();
+//! let loaded = load(&[Root::Text { path: "mine.ldsr".into(), text }], &shipped)?;
+//! assert_eq!(loaded.rules.rules[0].name, "halve");
+//! # Ok::<(), lds_dsl::Problems>(())
+//! ```
 
 pub mod builtins;
+mod check;
 pub mod checked;
+mod form;
+mod imports;
+pub mod index;
+pub mod limits;
+mod literal;
+mod load;
+mod parse;
+mod problem;
 pub mod source;
+pub mod syntax;
+pub mod types;
+
+pub use form::Form;
+pub use imports::{Files, Origin, Root};
+pub use load::{Analysis, Loaded, Outline, ParsedFile, analyze, load};
+pub use problem::{Code, Problem, Problems, nearest};

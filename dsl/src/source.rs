@@ -11,6 +11,27 @@ pub struct Span {
     pub end: u32,
 }
 
+impl Span {
+    pub(crate) fn new(file: u32, start: usize, end: usize) -> Self {
+        Self { file, start: start as u32, end: end as u32 }
+    }
+
+    /// The least span that covers both.
+    pub fn to(self, other: Span) -> Span {
+        Span { file: self.file, start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    /// Its start, for a label on something too long to show.
+    pub(crate) fn beginning(self) -> Span {
+        Span { end: self.start, ..self }
+    }
+}
+
+/// The text without a byte order mark, and with plain line ends. Spans count bytes of this text.
+pub fn normalize(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
 impl From<Span> for SourceSpan {
     fn from(span: Span) -> Self {
         (span.start as usize..span.end as usize).into()
