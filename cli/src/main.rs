@@ -1,1 +1,5 @@
-fn main() {}
+//! The `lds-opt` command.
+
+fn main() -> std::process::ExitCode {
+    lds_opt::main()
+}

@@ -192,23 +192,46 @@ pub enum Op {
 pub enum Detail {
     None,
     /// `load`, `store`, `atomicrmw`, `cmpxchg`: the type accessed.
-    Memory { ty: TypeId, align: u64, volatile: bool, atomic: bool },
+    Memory {
+        ty: TypeId,
+        align: u64,
+        volatile: bool,
+        atomic: bool,
+    },
     /// One element's type; the count is the operand.
-    Alloca { ty: TypeId, align: u64 },
+    Alloca {
+        ty: TypeId,
+        align: u64,
+    },
     /// The result is operand 0 plus `offset` plus each (operand number, stride), the operand
     /// sign-extended or truncated to the pointer's width. Constant indices are in `offset`.
-    Offset { offset: i64, strides: Box<[(u32, i64)]>, inbounds: bool },
+    Offset {
+        offset: i64,
+        strides: Box<[(u32, i64)]>,
+        inbounds: bool,
+    },
     /// The number of arguments, and the `align` attribute of the first two (1 if absent).
-    Call { arguments: u32, aligns: [u64; 2] },
+    Call {
+        arguments: u32,
+        aligns: [u64; 2],
+    },
     Compare(Predicate),
     /// Integer arithmetic: `nuw`, `nsw`, and `disjoint` on `or`.
-    Flags { no_unsigned_wrap: bool, no_signed_wrap: bool, disjoint: bool },
+    Flags {
+        no_unsigned_wrap: bool,
+        no_signed_wrap: bool,
+        disjoint: bool,
+    },
     /// The predecessor of each operand.
     Phi(Box<[BlockId]>),
     /// `extractvalue`, `insertvalue`.
     Indices(Box<[u32]>),
     /// `scope` is empty for the whole system. `partial` if `!mmra` limits it to address spaces other than LDS.
-    Fence { ordering: Ordering, scope: Box<str>, partial: bool },
+    Fence {
+        ordering: Ordering,
+        scope: Box<str>,
+        partial: bool,
+    },
 }
 
 /// An `icmp` predicate.
@@ -307,6 +330,28 @@ impl Module {
             (Op::Call, Some(&Value::Function(function))) => Some(function),
             _ => None,
         }
+    }
+
+    /// The globals and functions that some values name, inside constants and behind aliases too.
+    pub fn leaves(&self, values: impl IntoIterator<Item = Value>) -> Vec<Value> {
+        let (mut found, mut work, mut seen) =
+            (Vec::new(), Vec::from_iter(values), rustc_hash::FxHashSet::default());
+        while let Some(value) = work.pop() {
+            match value {
+                Value::Constant(_) | Value::Global(_) | Value::Function(_) if !seen.insert(value) => {}
+                Value::Global(global) if self.globals[global].is_alias => {
+                    work.extend(self.globals[global].initializer)
+                }
+                Value::Global(_) | Value::Function(_) => found.push(value),
+                Value::Constant(constant) => match &self.constants[constant].kind {
+                    ConstantKind::Expression(operation) => work.extend(&operation.operands),
+                    ConstantKind::Aggregate(items) | ConstantKind::Other(items) => work.extend(items),
+                    _ => {}
+                },
+                _ => {}
+            }
+        }
+        found
     }
 
     /// The operating system of the triple: `amdhsa`, `amdpal`, `mesa3d`.

@@ -79,21 +79,36 @@ pub enum TermKind {
     /// A pointer plus a signed number of bytes.
     Offset(TermId, TermId),
     /// An operation that touches memory. `serial` keeps two that look alike apart.
-    Effect { effect: Effect, operands: Vec<TermId>, serial: u32 },
+    Effect {
+        effect: Effect,
+        operands: Vec<TermId>,
+        serial: u32,
+    },
 }
 
 /// An operation that touches memory or the machine.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Effect {
     /// Operand: pointer. From constant memory, it is `!invariant.load`.
-    Load { align: u64 },
+    Load {
+        align: u64,
+    },
     /// Operands: value, pointer.
-    Store { align: u64 },
+    Store {
+        align: u64,
+    },
     /// Operands: destination, source, bytes.
-    Memcpy { aligns: [u64; 2] },
+    Memcpy {
+        aligns: [u64; 2],
+    },
     /// Operands: destination, `i8` value, bytes.
-    Memset { align: u64 },
-    Fence { ordering: Ordering, scope: String },
+    Memset {
+        align: u64,
+    },
+    Fence {
+        ordering: Ordering,
+        scope: String,
+    },
     /// A call of the intrinsic with this full name.
     Intrinsic(String),
 }
@@ -133,9 +148,19 @@ pub enum Point {
 pub enum Step<T = TermId> {
     /// Computes a term here. Later steps of this block and of those inside it reuse the value.
     Compute(T),
-    If { condition: T, then: Vec<Step<T>>, otherwise: Vec<Step<T>> },
+    If {
+        condition: T,
+        then: Vec<Step<T>>,
+        otherwise: Vec<Step<T>>,
+    },
     /// Runs `body` with `counter` = `start`, `start + step`, ... while it is below `end`, unsigned.
-    Loop { counter: T, start: T, end: T, step: T, body: Vec<Step<T>> },
+    Loop {
+        counter: T,
+        start: T,
+        end: T,
+        step: T,
+        body: Vec<Step<T>>,
+    },
 }
 
 /// Groups of accesses in one function. Accesses of different groups never touch the same bytes, and
@@ -143,4 +168,31 @@ pub enum Step<T = TermId> {
 #[derive(Clone, Debug)]
 pub struct Aliasing {
     pub groups: Vec<Vec<InstId>>,
+}
+
+impl<T> Step<T> {
+    /// The same step with each term converted, in the order in which they are computed.
+    pub fn try_map<U, E>(&self, convert: &mut impl FnMut(&T) -> Result<U, E>) -> Result<Step<U>, E> {
+        fn block<T, U, E>(
+            steps: &[Step<T>],
+            convert: &mut impl FnMut(&T) -> Result<U, E>,
+        ) -> Result<Vec<Step<U>>, E> {
+            steps.iter().map(|step| step.try_map(convert)).collect()
+        }
+        Ok(match self {
+            Step::Compute(term) => Step::Compute(convert(term)?),
+            Step::If { condition, then, otherwise } => Step::If {
+                condition: convert(condition)?,
+                then: block(then, convert)?,
+                otherwise: block(otherwise, convert)?,
+            },
+            Step::Loop { counter, start, end, step, body } => Step::Loop {
+                counter: convert(counter)?,
+                start: convert(start)?,
+                end: convert(end)?,
+                step: convert(step)?,
+                body: block(body, convert)?,
+            },
+        })
+    }
 }

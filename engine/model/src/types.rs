@@ -27,10 +27,19 @@ pub enum TypeKind {
     Float(u32),
     /// A pointer into an address space.
     Pointer(u32),
-    Array { element: TypeId, length: u64 },
-    Vector { element: TypeId, length: u64 },
+    Array {
+        element: TypeId,
+        length: u64,
+    },
+    Vector {
+        element: TypeId,
+        length: u64,
+    },
     /// Fields with their byte offsets. `text` tells apart structs of one shape.
-    Struct { fields: Vec<(u64, TypeId)>, text: String },
+    Struct {
+        fields: Vec<(u64, TypeId)>,
+        text: String,
+    },
     /// Any other type, as LLVM prints it: `bfloat`, `target("amdgcn.named.barrier", 0)`, a function type.
     Other(String),
 }
@@ -70,6 +79,11 @@ impl Types {
         self.ids.insert(ty.kind.clone(), id);
         self.list.push(ty);
         id
+    }
+
+    /// How many there are. Their ids are the numbers below that.
+    pub fn count(&self) -> usize {
+        self.list.len()
     }
 
     /// `void`.
@@ -124,7 +138,9 @@ impl Types {
     /// The element type and the length, if `id` is an array or a vector.
     pub fn elements(&self, id: TypeId) -> Option<(TypeId, u64)> {
         match self[id].kind {
-            TypeKind::Array { element, length } | TypeKind::Vector { element, length } => Some((element, length)),
+            TypeKind::Array { element, length } | TypeKind::Vector { element, length } => {
+                Some((element, length))
+            }
             _ => None,
         }
     }

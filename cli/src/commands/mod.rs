@@ -1,0 +1,45 @@
+//! The commands, one to a file.
+
+mod check;
+mod rewrite;
+mod rules;
+mod test;
+mod verify;
+
+use crate::Failure;
+
+/// Lowers and rewrites LDS (shared memory) in AMDGPU LLVM IR, by rules.
+#[derive(Debug, clap::Parser)]
+#[command(name = "lds-opt", version = version(), after_help = EXIT_CODES)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 done; 1 the module cannot be rewritten, or a check, test or verification \
+failed; 2 wrong usage, or an unreadable input or rule file.";
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Rewrite(rewrite::Args),
+    Verify(verify::Args),
+    Check(check::Args),
+    Test(test::Args),
+    Rules(rules::Args),
+}
+
+impl Cli {
+    pub(crate) fn run(self) -> Result<(), Failure> {
+        match self.command {
+            Command::Rewrite(args) => args.run(),
+            Command::Verify(args) => args.run(),
+            Command::Check(args) => args.run(),
+            Command::Test(args) => args.run(),
+            Command::Rules(args) => args.run(),
+        }
+    }
+}
+
+fn version() -> &'static str {
+    format!("{} (LLVM {})", env!("CARGO_PKG_VERSION"), lds_engine::llvm_version()).leak()
+}

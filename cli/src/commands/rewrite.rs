@@ -1,0 +1,104 @@
+//! `lds-opt rewrite`.
+
+use super::verify::{self, VerifyArgs};
+use crate::Failure;
+use crate::files::{self, Source};
+use crate::output::{self, Format};
+use crate::setup::EngineArgs;
+use lds_verify::Program;
+use miette::MietteDiagnostic;
+use std::path::PathBuf;
+
+/// Place a module's LDS variables, and apply the other rules
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// LLVM IR, as text or bitcode; `-` is stdin
+    input: PathBuf,
+    /// Where to write; `.ll` gives text, `.bc` bitcode, and `-` text on stdout
+    #[arg(short, long, value_name = "OUT", default_value = "-")]
+    output: PathBuf,
+    /// The output's form, whatever its name
+    #[arg(long, value_enum)]
+    emit: Option<Emit>,
+    /// Make this an error
+    #[arg(long, value_enum)]
+    deny: Vec<Lint>,
+    /// With `json`, print each kernel's figures; needs -o
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Run the kernels before and after, and write nothing if they differ
+    #[arg(long)]
+    verify: bool,
+    #[command(flatten)]
+    engine: EngineArgs,
+    #[command(flatten)]
+    verification: VerifyArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Emit {
+    /// Text
+    Ll,
+    /// Bitcode
+    Bc,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Lint {
+    /// A rule that the LDS budget keeps from firing
+    OverBudget,
+}
+
+impl Args {
+    pub fn run(self) -> Result<(), Failure> {
+        if self.format == Format::Json && files::is_standard_stream(&self.output) {
+            return Err(Failure::usage_with_help(
+                "the module and the JSON cannot both go to stdout",
+                "name a file with -o",
+            ));
+        }
+        files::check_distinct(&self.output, &self.input)?;
+        let engine = self.engine.engine()?;
+        let mut source = Source::read(&self.input)?;
+        let before = self.verify.then(|| Program::from_module(source.ir.module()));
+
+        let rewritten =
+            engine.rewrite(&mut source.ir).map_err(|error| Failure::refused(error.in_file(&source.name)))?;
+        for note in rewritten.warnings.iter().chain(&rewritten.over_budget) {
+            output::diagnose(&note.clone().in_file(&source.name));
+        }
+        if self.deny.contains(&Lint::OverBudget) && !rewritten.over_budget.is_empty() {
+            let message =
+                format!("{}: a rule is over budget, which `--deny over-budget` makes an error", source.name);
+            return Err(Failure::refused(MietteDiagnostic::new(message)));
+        }
+        let mut summary =
+            serde_json::json!({ "version": output::JSON_VERSION, "kernels": rewritten.kernels });
+        if let Some(before) = before {
+            let report = self.verification.compare(
+                &before,
+                &Program::from_module(source.ir.module()),
+                self.engine.mcpu.clone(),
+            )?;
+            output::remark(report.to_string());
+            verify::judge(&report, self.verification.strict)?;
+            summary["verify"] = serde_json::json!(report);
+        }
+
+        let bytes = match self.form(&source) {
+            Emit::Ll => source.ir.to_text().into_bytes(),
+            Emit::Bc => source.ir.to_bitcode(),
+        };
+        // Freeing a large module takes longer than ending the process.
+        std::mem::forget(source);
+        files::write(&self.output, &bytes)?;
+        if self.format == Format::Json { output::print_json(&summary) } else { Ok(()) }
+    }
+
+    /// Where the output's name says nothing, it takes the input's form.
+    fn form(&self, source: &Source) -> Emit {
+        let is_text = files::is_standard_stream(&self.output) || files::has_extension(&self.output, "ll");
+        let is_bitcode = files::has_extension(&self.output, "bc") || !is_text && source.is_bitcode();
+        self.emit.unwrap_or(if is_bitcode { Emit::Bc } else { Emit::Ll })
+    }
+}

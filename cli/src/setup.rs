@@ -1,0 +1,152 @@
+//! The arguments that choose rules, parameters and the cost model, and the engine made from them.
+
+use crate::{Failure, files};
+use lds_dsl::{Files, Loaded, Root};
+use lds_engine::{CostModel, Engine, Options, Reach, RuleSet, Selector, names};
+use std::path::{Path, PathBuf};
+
+/// What decides a rewrite.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Rules and cost")]
+pub struct EngineArgs {
+    /// A rule set to use, shipped or from a file; repeatable
+    #[arg(long, value_name = "NAME|FILE", default_value = "default")]
+    pub rules: Vec<String>,
+    /// A rule set on top of those; repeatable
+    #[arg(long, value_name = "NAME|FILE")]
+    pub with: Vec<String>,
+    /// Set a parameter of the rules; repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub param: Vec<(String, String)>,
+    /// The cost model: `default`, `speed`, or a YAML file
+    #[arg(long, value_name = "NAME|FILE", default_value = "default")]
+    pub cost: String,
+    /// The processor of kernels that have no `target-cpu`
+    #[arg(long, value_name = "CPU")]
+    pub mcpu: Option<String>,
+    /// How to decide which variables a kernel reaches
+    #[arg(long, value_enum, default_value_t = ReachArg::Sharp)]
+    pub reach: ReachArg,
+    /// How hard to search, in proportion; 0 takes the first answer
+    #[arg(long, value_name = "N", default_value_t = Options::default().effort)]
+    pub effort: u32,
+    /// Keep a rule from firing, or only where it binds these variables and functions; repeatable
+    #[arg(long, value_name = "RULE[@NAME,...]")]
+    pub forbid: Vec<Selector>,
+    /// Choose a rule wherever it fires, or only where it binds these; repeatable
+    #[arg(long, value_name = "RULE[@NAME,...]")]
+    pub force: Vec<Selector>,
+}
+
+/// The values of `--reach`.
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub enum ReachArg {
+    /// Follow constants and function pointers from each kernel
+    Sharp,
+    /// Count every call, as LLVM does
+    Callgraph,
+}
+
+/// Splits `NAME=VALUE`.
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write NAME=VALUE")
+}
+
+impl EngineArgs {
+    /// Loads and checks everything that the arguments name.
+    pub fn engine(&self) -> Result<Engine, Failure> {
+        let roots: Vec<_> = self.rules.iter().chain(&self.with).map(|name| root(name)).collect();
+        self.engine_with(load(&roots)?.rules)
+    }
+
+    /// The same, with rules that are already loaded.
+    pub fn engine_with(&self, mut rules: RuleSet) -> Result<Engine, Failure> {
+        for (name, value) in &self.param {
+            rules.set_parameter(name, value).map_err(Failure::unusable)?;
+        }
+        self.forbid.iter().chain(&self.force).try_for_each(|selector| check_rule(&rules, &selector.rule))?;
+        let cost = cost_model(&self.cost)?;
+        if let Some(cpu) = self.mcpu.as_ref().filter(|cpu| cost.target(cpu).is_none()) {
+            return Err(Failure::usage_with_help(
+                format!("--mcpu: `{cpu}` is an unknown target"),
+                cost.unknown_target_help(cpu),
+            ));
+        }
+        let reach = match self.reach {
+            ReachArg::Sharp => Reach::Sharp,
+            ReachArg::Callgraph => Reach::CallGraph,
+        };
+        let (forbid, force) = (self.forbid.clone(), self.force.clone());
+        Ok(Engine {
+            rules,
+            cost,
+            options: Options { cpu: self.mcpu.clone(), reach, effort: self.effort, forbid, force },
+        })
+    }
+}
+
+/// Refuses the name of a rule that is not loaded.
+pub fn check_rule(rules: &RuleSet, name: &str) -> Result<(), Failure> {
+    let known = || rules.rules.iter().map(|rule| rule.name.as_str());
+    if known().any(|known| known == name) {
+        return Ok(());
+    }
+    let help = match names::nearest(name, known()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => {
+            format!("the rules in use are {}; add others with --with", known().collect::<Vec<_>>().join(", "))
+        }
+    };
+    Err(Failure::usage_with_help(format!("no rule in use is named `{name}`"), help))
+}
+
+/// A shipped set's name wins over a file's; `./NAME` is always a file.
+pub fn root(name: &str) -> Root {
+    if lds_rules::rule_set(name).is_none() && names_file(name) {
+        Root::File(name.into())
+    } else {
+        Root::Shipped(name.into())
+    }
+}
+
+/// Loads rule sets, with files from the disk.
+pub fn load(roots: &[Root]) -> Result<Loaded, lds_dsl::Problems> {
+    lds_dsl::load(roots, &Disk(lds_rules::rule_sets().collect()))
+}
+
+fn names_file(name: &str) -> bool {
+    name.contains(['.', '/']) || Path::new(name).is_file()
+}
+
+fn cost_model(name: &str) -> Result<CostModel, Failure> {
+    if let Some(model) = CostModel::shipped(name) {
+        return Ok(model);
+    } else if !names_file(name) {
+        return Err(unknown_cost_model(name));
+    }
+    let text = files::read_text(Path::new(name), lds_engine::cost::MAX_SIZE);
+    let text = text.map_err(|error| Failure::usage(format!("cannot read {name}: {error}")))?;
+    CostModel::parse(name, &text).map_err(Failure::unusable)
+}
+
+pub(crate) fn unknown_cost_model(name: &str) -> Failure {
+    let known: Vec<_> = lds_rules::cost_models().map(|(name, _)| name).collect();
+    let help = format!("the shipped ones are {}; or give a YAML file", known.join(", "));
+    Failure::usage_with_help(format!("no cost model is named `{name}`"), help)
+}
+
+struct Disk(Vec<(&'static str, &'static str)>);
+
+impl Files for Disk {
+    fn shipped(&self) -> &[(&str, &str)] {
+        &self.0
+    }
+
+    fn read(&self, path: &Path) -> std::io::Result<String> {
+        files::read_text(path, lds_dsl::limits::FILE_BYTES)
+    }
+
+    fn canonical(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_owned())
+    }
+}

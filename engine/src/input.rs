@@ -1,0 +1,245 @@
+//! A module's kernels and variables, as the rules and the solver see them.
+
+use crate::cost::{CostModel, Launch};
+use crate::diagnosis::Diagnosis;
+use crate::{Options, names};
+use lds_facts::{Facts, Object, Use};
+use lds_model::ir::{ConstantKind, Global, Module, Value};
+use lds_model::types::space;
+use lds_model::{FunctionId, GlobalId, TypeId};
+use lds_solver::{KernelId, Tier};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// The widest LDS access, and so the most alignment that is of any use.
+pub(crate) const WIDEST_ACCESS: u64 = 16;
+
+lds_model::id!(/** An LDS variable to place. */ VariableId for Variable);
+
+/// An LDS variable without an address: the input's, or one that a rule made.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// Its symbol, which no other variable has.
+    pub name: String,
+    pub ty: TypeId,
+    pub size: u64,
+    pub align: u64,
+    pub origin: Origin,
+}
+
+/// Where a variable comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Input(GlobalId),
+    Firing(lds_solver::FiringId),
+}
+
+impl Variable {
+    pub fn is_dynamic(&self) -> bool {
+        self.size == 0
+    }
+
+    pub fn global(&self) -> Option<GlobalId> {
+        match self.origin {
+            Origin::Input(global) => Some(global),
+            Origin::Firing(_) => None,
+        }
+    }
+
+    /// The firing that made it.
+    pub fn maker(&self) -> Option<lds_solver::FiringId> {
+        match self.origin {
+            Origin::Input(_) => None,
+            Origin::Firing(maker) => Some(maker),
+        }
+    }
+
+    /// The alignment that lets its accesses be as wide as its size allows.
+    pub fn preferred_align(&self) -> u64 {
+        self.size.min(WIDEST_ACCESS).next_power_of_two().max(self.align)
+    }
+}
+
+/// A kernel whose processor is known.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub function: FunctionId,
+    pub cpu: String,
+    pub launch: Launch,
+    pub budget: lds_solver::Kernel,
+    /// Its `amdgpu-lds-size` does not cover the placed variables that it reaches.
+    pub understated: bool,
+    /// The set of just this kernel, which every table's placements share.
+    pub alone: Arc<[KernelId]>,
+}
+
+/// The module with what follows from it alone.
+pub struct Input<'m> {
+    pub module: &'m Module,
+    pub facts: Facts<'m>,
+    pub kernels: Vec<Kernel>,
+    kernel_ids: FxHashMap<FunctionId, KernelId>,
+}
+
+/// What a kernel reaches before anything is placed.
+#[derive(Clone, Copy, Default)]
+struct Reached {
+    unplaced: bool,
+    dynamic: bool,
+    placed_end: u64,
+    dynamic_start: Option<u64>,
+}
+
+impl<'m> Input<'m> {
+    pub fn new(module: &'m Module, cost: &CostModel, options: &Options) -> Result<Self, Diagnosis> {
+        let facts = Facts::new(module, options.reach);
+        let reached = reached(module, &facts);
+        let mut tiers = FxHashMap::default();
+        let mut kernels = Vec::new();
+        for &function in facts.kernels().iter().filter(|_| !module.sanitized) {
+            let reached = reached[function.index()];
+            match Kernel::new(module, function, reached, cost, options, &mut tiers) {
+                Ok(kernel) => kernels.push(Kernel { alone: [kernels.len() as KernelId].into(), ..kernel }),
+                Err(error) if reached.unplaced || reached.placed_end > 0 => return Err(error.about(function)),
+                // With no LDS there is no budget to know.
+                Err(_) => {}
+            }
+        }
+        let kernel_ids = kernels.iter().zip(0..).map(|(kernel, id)| (kernel.function, id)).collect();
+        Ok(Self { module, facts, kernels, kernel_ids })
+    }
+
+    pub fn kernel_id(&self, function: FunctionId) -> Option<KernelId> {
+        self.kernel_ids.get(&function).copied()
+    }
+
+    pub fn function_name(&self, function: FunctionId) -> &'m str {
+        &self.module.functions[function].name
+    }
+
+    /// The uses of variables that have no address yet.
+    pub fn unplaced_uses(&self) -> impl Iterator<Item = &Use> {
+        self.facts.uses().iter().filter(|used| is_unplaced(&self.module.globals[used.variable]))
+    }
+
+    /// The variable behind an unplaced global.
+    pub fn variable(&self, id: GlobalId) -> Variable {
+        let global = &self.module.globals[id];
+        let size = self.module.types[global.ty].size;
+        let mut variable = Variable {
+            name: if global.name.is_empty() { format!("unnamed.{}", id.0) } else { global.name.clone() },
+            ty: global.ty,
+            size,
+            align: global.align,
+            origin: Origin::Input(id),
+        };
+        // LLVM always widens alignments, and code that casts an array to vectors comes to rely on that.
+        let accesses = self.facts.accesses(Object::Variable(id)).list.iter();
+        let claimed = accesses.filter(|access| access.exclusive).map(|access| access.align).max();
+        variable.align = claimed.unwrap_or(1).clamp(variable.align, variable.preferred_align());
+        variable
+    }
+}
+
+/// Whether `global` is LDS data that has no address yet.
+pub(crate) fn is_unplaced(global: &Global) -> bool {
+    is_data(global) && global.address.is_none()
+}
+
+/// Whether `global` is a variable that takes LDS.
+pub(crate) fn is_data(global: &Global) -> bool {
+    global.space == space::LDS && !global.is_alias && !global.is_barrier
+}
+
+/// The initialiser of `global`, unless it leaves the contents undefined.
+pub(crate) fn initial_value(module: &Module, global: GlobalId) -> Option<Value> {
+    let global = &module.globals[global];
+    let undefined = |value: &Value| matches!(*value, Value::Constant(constant) if matches!(module.constants[constant].kind, ConstantKind::Undefined));
+    global.initializer.filter(|value| !undefined(value) && module.types[global.ty].size > 0)
+}
+
+fn reached(module: &Module, facts: &Facts) -> Vec<Reached> {
+    let mut reached = vec![Reached::default(); module.functions.len()];
+    for used in facts.uses().iter().filter(|used| is_data(&module.globals[used.variable])) {
+        let global = &module.globals[used.variable];
+        let size = module.types[global.ty].size;
+        for kernel in used.reachers.iter() {
+            let reached = &mut reached[kernel.index()];
+            reached.dynamic |= size == 0;
+            match global.address {
+                None => reached.unplaced = true,
+                Some(address) if size == 0 => reached.dynamic_start = Some(address),
+                Some(address) => reached.placed_end = reached.placed_end.max(address.saturating_add(size)),
+            }
+        }
+    }
+    reached
+}
+
+impl Kernel {
+    fn new(
+        module: &Module,
+        id: FunctionId,
+        reached: Reached,
+        cost: &CostModel,
+        options: &Options,
+        tiers: &mut FxHashMap<Launch, Arc<[Tier]>>,
+    ) -> Result<Self, Diagnosis> {
+        let function = &module.functions[id];
+        let name = || names::quoted(&function.name);
+        let cpu = function.attribute("target-cpu").filter(|cpu| !cpu.is_empty()).or(options.cpu.as_deref());
+        let cpu = cpu.ok_or_else(|| {
+            Diagnosis::error(
+                "no-target",
+                format!("kernel {} has no `target-cpu`, so its LDS limit is unknown", name()),
+            )
+            .with_help("name the processor with --mcpu, as in `--mcpu gfx942`")
+        })?;
+        let target = cost.target(cpu).ok_or_else(|| {
+            Diagnosis::error("unknown-target", format!("kernel {} is for `{cpu}`, an unknown target", name()))
+                .with_help(cost.unknown_target_help(cpu))
+        })?;
+        let launch = Launch::of(function, target);
+
+        let mut stated =
+            function.attribute("amdgpu-lds-size").unwrap_or("").split(',').map(|n| n.trim().parse().ok());
+        let (least, most): (Option<u64>, Option<u64>) = (stated.next().flatten(), stated.next().flatten());
+        let sealed = reached.dynamic_start.is_some() || least.is_some() && least == most;
+        let has_lds_argument =
+            function.parameters.iter().any(|&ty| module.types.space(ty) == Some(space::LDS));
+        let mut budget = lds_solver::Kernel {
+            limit: launch.limit,
+            occupied: least.unwrap_or(0).max(reached.placed_end).max(reached.dynamic_start.unwrap_or(0)),
+            sealed,
+            dynamic: reached.dynamic || sealed || has_lds_argument,
+            granule: launch.granule,
+            weight: 1,
+            tiers: tiers.entry(launch).or_insert_with(|| launch.tiers().into()).clone(),
+        };
+        apply_settings(&mut budget, &function.name, cost)?;
+        let understated = least.unwrap_or(0) < reached.placed_end;
+        Ok(Self { function: id, cpu: cpu.to_owned(), launch, budget, understated, alone: Arc::default() })
+    }
+}
+
+fn apply_settings(budget: &mut lds_solver::Kernel, symbol: &str, cost: &CostModel) -> Result<(), Diagnosis> {
+    let (mut max_bytes, mut min_occupancy) = (None, None);
+    for settings in cost.kernels.iter().filter(|settings| names::is_named(symbol, &settings.name)) {
+        budget.weight = settings.weight.unwrap_or(budget.weight);
+        max_bytes = settings.max_bytes.or(max_bytes);
+        min_occupancy = settings.min_occupancy.or(min_occupancy);
+    }
+    budget.limit = budget.limit.min(max_bytes.unwrap_or(u64::MAX));
+    if let Some(wanted) = min_occupancy {
+        let tier = budget.tiers.iter().take_while(|tier| tier.waves >= wanted).last().ok_or_else(|| {
+            let kernel = names::quoted(symbol);
+            Diagnosis::error(
+                "occupancy",
+                format!("kernel {kernel} cannot have {wanted} waves per SIMD, even with no LDS"),
+            )
+            .with_help("lower `min_occupancy` in the cost model")
+        })?;
+        budget.limit = budget.limit.min(tier.up_to);
+    }
+    Ok(())
+}

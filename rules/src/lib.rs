@@ -1,0 +1,34 @@
+//! The rule sets, cost models and target table that ship with lds-opt, as text.
+
+use include_dir::{Dir, include_dir};
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR");
+
+/// The LDS figures of each processor, as YAML.
+pub const TARGETS: &str = include_str!("../targets.yaml");
+
+/// The name and source of each rule set, sorted by name.
+pub fn rule_sets() -> impl Iterator<Item = (&'static str, &'static str)> {
+    texts(Some(&FILES), "ldsr")
+}
+
+/// The source of one rule set.
+pub fn rule_set(name: &str) -> Option<&'static str> {
+    FILES.get_file(format!("{name}.ldsr"))?.contents_utf8()
+}
+
+/// The name and YAML of each cost model, sorted by name.
+pub fn cost_models() -> impl Iterator<Item = (&'static str, &'static str)> {
+    texts(FILES.get_dir("cost"), "yaml")
+}
+
+fn texts(
+    folder: Option<&'static Dir>,
+    extension: &str,
+) -> impl Iterator<Item = (&'static str, &'static str)> {
+    folder
+        .into_iter()
+        .flat_map(Dir::files)
+        .filter(move |file| file.path().extension().is_some_and(|found| found == extension))
+        .filter_map(|file| Some((file.path().file_stem()?.to_str()?, file.contents_utf8()?)))
+}
