@@ -235,7 +235,8 @@ impl<'p> State<'p> {
         }
     }
 
-    fn rebuild(&mut self, kernel: KernelId) {
+    /// Lays out a kernel whose fluid slots may have no valid addresses.
+    pub fn rebuild(&mut self, kernel: KernelId) {
         self.pack_anyhow(kernel, self.floors[kernel as usize], QUICK);
     }
 

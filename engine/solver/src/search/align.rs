@@ -18,7 +18,7 @@ impl Search<'_, '_> {
             self.align_all_fluid(kernel);
         }
         blocks.retain(|block| !self.keep_alignment(block, self.preferred(block)));
-        let deadline = self.deadline(10_000, 20);
+        let deadline = self.deadline(5000, 8);
         blocks.retain(|block| !self.realign(block, self.preferred(block), false));
         for _ in 0..self.effort {
             blocks.retain(|block| {

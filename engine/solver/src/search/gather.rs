@@ -5,33 +5,37 @@ use std::cmp::Reverse;
 use super::Search;
 use crate::conditions::Shape;
 use crate::index::SlotId;
+use crate::lists::sorted_set;
 use crate::repair::{Block, Growth};
-use crate::{FiringId, Term};
+use crate::{FiringId, SiteId};
 
 /// How often gathering starts again with the block that fitted nowhere.
 const RETRIES: usize = 4;
 
 impl<'p> Search<'_, 'p> {
-    /// Moves sites to cheaper firings that have conditions on several addresses.
-    pub(super) fn gather_addresses(&mut self) {
-        if !self.objective.counts(Term::Access) {
-            return;
-        }
-        for &site in &self.part.sites {
-            for firing in self.offers(site) {
-                if self.index.requires(firing).all(|condition| condition.is_window()) {
-                    continue;
-                }
-                let start = self.state.mark();
-                self.chooser.switch(self.state, &[firing]);
-                let worked = self.state.repair(self.growth()) && self.gather_for(firing, self.growth());
-                let is_kept = self.keep_if_better(start, worked);
-                self.state.commit();
-                if is_kept {
-                    break;
-                }
+    /// Moves a site to a cheaper firing that has conditions on several addresses, if they can be met.
+    pub(super) fn gather_addresses(&mut self, site: SiteId) {
+        for firing in self.offers(site) {
+            if self.index.requires(firing).all(|condition| condition.is_window()) {
+                continue;
+            }
+            let start = self.state.mark();
+            self.chooser.switch(self.state, &[firing]);
+            let worked = self.state.repair(self.growth()) && self.gather_for(firing, self.growth());
+            if self.keep_if_better(start, worked) {
+                return;
             }
         }
+    }
+
+    /// Works on the conditions that moving `blocks` has broken. False if the state must be undone.
+    pub(super) fn gather_again(&mut self, blocks: &[Block], growth: Growth<'p>) -> bool {
+        let index = self.index;
+        let conditions =
+            blocks.iter().flat_map(|block| &block.slots).flat_map(|&slot| &index.conditions_at[slot]);
+        let unmet = conditions.filter(|&&id| self.state.unmet[id as usize]);
+        let firings = sorted_set(unmet.map(|&id| index.conditions[id as usize].firing));
+        firings.into_iter().all(|firing| self.gather_for(firing, growth))
     }
 
     /// Works on a chosen firing's unmet conditions. False if the state must be undone.

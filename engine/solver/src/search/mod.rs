@@ -104,8 +104,6 @@ impl<'s, 'p> Search<'s, 'p> {
         self.mend();
         self.choose_extras();
         self.add_ties();
-        self.take_free_savings();
-        self.gather_addresses();
         self.shrink();
         self.take_free_savings();
         self.prove();

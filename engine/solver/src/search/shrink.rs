@@ -1,5 +1,7 @@
 //! Closes the holes that ties leave.
 
+use std::cmp::Reverse;
+
 use super::Search;
 use crate::repair::{Growth, QUICK, THOROUGH};
 use crate::{KernelId, Term};
@@ -18,8 +20,11 @@ impl Search<'_, '_> {
     pub(super) fn shrink(&mut self) {
         self.tighten_all();
         let coarse = self.objective.before(Term::Bytes);
+        if self.effort > 0 && self.part.kernels.iter().any(|&kernel| self.is_swollen(kernel, coarse)) {
+            self.restack();
+        }
         for (levels, deadline) in
-            [(coarse, self.deadline(30_000, 100)), (self.objective, self.deadline(5000, 20))]
+            [(coarse, self.deadline(30_000, 50)), (self.objective, self.deadline(4000, 8))]
         {
             for _ in 0..self.effort * 10 {
                 let is_broken = self.state.cost.broken > 0;
@@ -37,6 +42,25 @@ impl Search<'_, '_> {
                     }
                 }
             }
+        }
+    }
+
+    /// Stacks all blocks again in other orders. A block lifts all that come after it in its kernels, so
+    /// small ones do well low down.
+    fn restack(&mut self) {
+        let mut blocks = self.blocks();
+        blocks.retain(|block| self.state.is_rigid(block) && block.at.is_none());
+        for width_matters in [true, false] {
+            blocks.sort_by_cached_key(|block| {
+                let width = if width_matters { block.slots.len() as u64 } else { 1 };
+                (self.index.slots[block.slots[0]].size.saturating_mul(64) / width, Reverse(block.slots.len()))
+            });
+            let start = self.state.mark();
+            blocks.iter().for_each(|block| self.state.release(block));
+            blocks.iter().for_each(|block| _ = self.state.stack(std::slice::from_ref(block)));
+            self.part.kernels.iter().for_each(|&kernel| self.state.rebuild(kernel));
+            self.state.settle();
+            self.keep_if_better(start, true);
         }
     }
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Search;
+use crate::cost::Cost;
 use crate::index::SlotId;
 use crate::lists::{pick, sorted_set};
 use crate::repair::{Block, Growth};
@@ -14,28 +15,40 @@ const NARROW: usize = 12;
 /// The most blocks that one move releases.
 const MOST_RELEASED: u32 = 8;
 
+/// With no more wishes than this left, some moves go for two of them.
+const FEW_WISHES: usize = 4;
+
 impl<'p> Search<'_, 'p> {
     pub(super) fn add_ties(&mut self) {
-        if !self.objective.counts(Term::Access) || self.wishes().is_empty() {
+        if !self.objective.counts(Term::Access) {
             return;
         }
-        if self.tie_all_at_once() {
-            return;
+        if !self.wishes().is_empty() && !self.tie_all_at_once() {
+            self.tie_widest_first();
+            self.pursue_wishes(self.deadline(15_000, 20), false);
         }
-        self.tie_widest_first();
-        let deadline = self.deadline(30_000, 60);
-        for round in 0..self.effort * 30 {
+        self.take_free_savings();
+        self.part.sites.iter().for_each(|&site| self.gather_addresses(site));
+        self.pursue_wishes(self.deadline(15_000, 10), true);
+    }
+
+    /// Makes way for one wish after another. With `gathers`, a site that loses its tie may take a firing
+    /// that needs few addresses; that is slower, and holds more slots in place.
+    fn pursue_wishes(&mut self, deadline: u64, gathers: bool) {
+        for round in 1..=self.effort * 15 {
             let wishes = self.wishes();
-            self.state.steps += self.part.sites.len() as u64;
+            self.state.steps += 4 * self.part.sites.len() as u64;
             if wishes.is_empty() || self.state.steps >= deadline {
                 return;
             }
-            for (site, firing) in wishes {
+            for &(site, firing) in &wishes {
                 // Wide ties take long to try, so they get fewer turns.
                 let period = 1 + (self.index.placed[firing].len() / 16) as u64;
-                if self.state.steps < deadline && (round + 1) % period == 0 && self.wish(site) == Some(firing)
-                {
-                    self.make_way_for(firing);
+                if self.state.steps < deadline && round % period == 0 && self.wish(site) == Some(firing) {
+                    // Some savings need two ties at once, such as those that free a function of its lookups.
+                    let other = pick(&mut self.state.rng, &wishes).filter(|_| wishes.len() <= FEW_WISHES);
+                    let other = other.map(|wish| wish.1).filter(|_| self.state.rng.bool());
+                    self.make_way_for(&sorted_set(other.into_iter().chain([firing])), gathers);
                     self.state.commit();
                 }
             }
@@ -109,27 +122,29 @@ impl<'p> Search<'_, 'p> {
         }
     }
 
-    /// Releases some blocks around a firing, chooses it, and seats them again or gives up their ties.
-    fn make_way_for(&mut self, firing: FiringId) {
-        let start = self.state.mark();
-        let slots = &self.index.placed[firing];
-        let kernels = self.index.kernels_of(slots);
+    /// Releases some blocks around `firings`, chooses those, and seats the blocks again or unties them.
+    fn make_way_for(&mut self, firings: &[FiringId], gathers: bool) {
+        let (index, start) = (self.index, self.state.mark());
+        let slots: Vec<SlotId> = firings.iter().flat_map(|&firing| &index.placed[firing]).copied().collect();
+        let kernels = index.kernels_of(&slots);
         let mut blocks = self.release_around(&kernels, NARROW.max(3 * kernels.len()));
         let turn = self.state.rng.u32(..=blocks.len() as u32 / 2) as usize;
-        let own = slots.first().map(|&slot| self.index.slots[slot].variable);
-        blocks.sort_by_key(|block| Some(self.index.slots[block.slots[0]].variable) == own);
+        let variable = |slot: SlotId| index.slots[slot].variable;
+        blocks
+            .sort_by_cached_key(|block| slots.iter().any(|&slot| variable(slot) == variable(block.slots[0])));
         let levels = self.objective.through(Term::Access);
         let (early, late) = blocks.split_at(turn);
         let mut worked = early.iter().all(|block| self.state.reseat(&block.slots, self.growth()));
         if worked {
-            self.chooser.switch(self.state, &[firing]);
+            self.chooser.switch(self.state, firings);
             worked = self.state.reseat(&[], self.growth());
         }
-        for block in late {
-            worked = worked
-                && self.reseat_or_untie(block)
-                && levels.compare(&self.state.cost, &start.cost).is_le();
-        }
+        // Conditions on released slots may fail until all are seated.
+        let is_on_course =
+            |cost: Cost| levels.compare(&cost.with_broken(start.cost.broken), &start.cost).is_le();
+        worked = worked
+            && late.iter().all(|block| self.reseat_or_untie(block, gathers) && is_on_course(self.state.cost))
+            && self.gather_again(&blocks, self.growth());
         self.keep_if(start, worked && levels.compare(&self.state.cost, &start.cost).is_le());
     }
 
@@ -163,7 +178,7 @@ impl<'p> Search<'_, 'p> {
         blocks
     }
 
-    fn reseat_or_untie(&mut self, block: &Block) -> bool {
+    fn reseat_or_untie(&mut self, block: &Block, gathers: bool) -> bool {
         let start = self.state.mark();
         if self.state.reseat(&block.slots, self.growth()) {
             return true;
@@ -178,6 +193,10 @@ impl<'p> Search<'_, 'p> {
         if firings.len() > 1 {
             firings.sort_by_cached_key(|_| self.state.rng.u32(..));
             firings.iter().for_each(|&firing| _ = self.try_switch(&[firing], self.growth()));
+        }
+        let index = self.index;
+        for &firing in firings.iter().filter(|_| gathers) {
+            index.firing(firing).claims.iter().for_each(|&site| self.gather_addresses(site));
         }
         true
     }
