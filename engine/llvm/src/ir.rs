@@ -1,5 +1,6 @@
 //! A module in LLVM's memory.
 
+use crate::emit::{self, EmitError};
 use crate::listing::Listing;
 use crate::parse::{self, ReadError};
 use crate::raw::{Ctx, Mod};
@@ -7,6 +8,7 @@ use crate::read::{self, Handles};
 use inkwell::context::Context;
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use lds_model::ir::Module;
+use lds_model::plan::Plan;
 use lds_model::{FunctionId, GlobalId, InstId};
 use std::cell::OnceCell;
 use std::mem::ManuallyDrop;
@@ -116,6 +118,13 @@ impl Ir {
         let (module, handles) = read::read(self.raw());
         self.handles.get_or_init(|| handles);
         module
+    }
+
+    /// Carries out a plan for `module`, which [`Ir::read`] gave, and verifies the result. Ids are then stale.
+    pub fn apply(&mut self, module: &Module, plan: &Plan) -> Result<(), EmitError> {
+        let result = emit::apply(self.raw(), self.handles(), module, plan);
+        self.handles.take();
+        result
     }
 
     /// The module as inkwell shows it, to look at only.

@@ -1,12 +1,14 @@
 //! Reads AMDGPU LLVM IR into plain data, and applies a finished plan to it.
 #![allow(unsafe_code)]
 
+mod emit;
 mod ir;
 mod listing;
 mod parse;
 mod raw;
 mod read;
 
+pub use emit::EmitError;
 pub use ir::{Ir, Item, SourceLocation};
 pub use listing::Listing;
 pub use parse::{ReadError, ReadErrorKind};

@@ -92,8 +92,13 @@ pub fn parse(context: Ctx, bytes: &[u8]) -> Result<(Mod, bool), ReadErrorKind> {
     match module.verify() {
         Ok(()) => Ok((module, outdated)),
         Err(_) if module.strip_debug_info() && module.verify().is_ok() => Ok((module, true)),
-        Err(message) => Err(ReadErrorKind::Invalid(message.lines().take(8).collect::<Vec<_>>().join("\n"))),
+        Err(message) => Err(ReadErrorKind::Invalid(first_lines(&message))),
     }
+}
+
+/// The start of the verifier's report, which can be as long as the module.
+pub fn first_lines(report: &str) -> String {
+    report.lines().take(8).collect::<Vec<_>>().join("\n")
 }
 
 fn parse_text(context: Ctx, bytes: &[u8]) -> Result<Mod, ReadErrorKind> {

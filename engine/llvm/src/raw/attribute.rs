@@ -51,4 +51,32 @@ impl Val {
         // SAFETY: any place may be asked.
         FromRaw::from_raw(unsafe { get(self.0, place, kind) })
     }
+
+    /// Replaces one of the same name.
+    pub fn add_attribute(self, place: u32, attribute: Attr) {
+        let add = if self.is_instruction() { LLVMAddCallSiteAttribute } else { LLVMAddAttributeAtIndex };
+        // SAFETY: the verifier checks that it belongs there.
+        unsafe { add(self.0, place, attribute.0) }
+    }
+
+    pub fn remove_attribute(self, place: u32, kind: u32) {
+        let remove = if self.is_instruction() {
+            LLVMRemoveCallSiteEnumAttribute
+        } else {
+            LLVMRemoveEnumAttributeAtIndex
+        };
+        // SAFETY: it need not be there.
+        unsafe { remove(self.0, place, kind) }
+    }
+
+    /// Of the function's own attributes.
+    pub fn remove_string_attribute(self, name: &str) {
+        let remove = if self.is_instruction() {
+            LLVMRemoveCallSiteStringAttribute
+        } else {
+            LLVMRemoveStringAttributeAtIndex
+        };
+        // SAFETY: the length is the name's.
+        unsafe { remove(self.0, FUNCTION, name.as_ptr().cast(), name.len() as u32) }
+    }
 }

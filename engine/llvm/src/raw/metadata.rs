@@ -41,17 +41,9 @@ impl Val {
     /// The kinds and nodes attached to a variable or a function.
     pub fn attachments(self) -> Vec<(u32, Md)> {
         let mut count = 0;
-        // SAFETY: the entries are read within their count, and before they are freed.
-        unsafe {
-            let entries = LLVMGlobalCopyAllMetadata(self.0, &mut count);
-            let entry = |index| {
-                let kind = LLVMValueMetadataEntriesGetKind(entries, index);
-                (kind, Md(LLVMValueMetadataEntriesGetMetadata(entries, index)))
-            };
-            let list = (0..count as u32).map(entry).collect();
-            LLVMDisposeValueMetadataEntries(entries);
-            list
-        }
+        // SAFETY: it is a variable or a function.
+        let entries = unsafe { LLVMGlobalCopyAllMetadata(self.0, &mut count) };
+        take_entries(entries, count)
     }
 
     /// The node of one kind attached to a variable or a function.
@@ -75,5 +67,21 @@ impl Val {
     pub fn string(self) -> Option<String> {
         // SAFETY: it is a string.
         self.is_string().then(|| text(|length| unsafe { LLVMGetMDString(self.0, length) }))
+    }
+}
+
+/// Copies and frees a list of attachments that LLVM made.
+pub(super) fn take_entries(entries: *mut LLVMValueMetadataEntry, count: usize) -> Vec<(u32, Md)> {
+    // SAFETY: the entries are read within their count, and before they are freed.
+    unsafe {
+        let entry = |index| {
+            (
+                LLVMValueMetadataEntriesGetKind(entries, index),
+                Md(LLVMValueMetadataEntriesGetMetadata(entries, index)),
+            )
+        };
+        let list = (0..count as u32).map(entry).collect();
+        LLVMDisposeValueMetadataEntries(entries);
+        list
     }
 }

@@ -51,6 +51,9 @@ macro_rules! handles {
 }
 
 mod attribute;
+mod builder;
+mod change;
+mod make;
 mod metadata;
 mod module;
 pub mod process;
@@ -59,8 +62,8 @@ mod value;
 
 pub use attribute::{FUNCTION, attribute_kind};
 pub use inkwell::llvm_sys::{
-    LLVMAtomicOrdering as AtomicOrdering, LLVMIntPredicate as IntPredicate, LLVMLinkage as Link,
-    LLVMOpcode as Opcode, LLVMTypeKind as Shape, LLVMValueKind as Kind,
+    LLVMAtomicOrdering as AtomicOrdering, LLVMGEPFlagInBounds as IN_BOUNDS, LLVMIntPredicate as IntPredicate,
+    LLVMLinkage as Link, LLVMOpcode as Opcode, LLVMTypeKind as Shape, LLVMValueKind as Kind,
 };
 
 use inkwell::llvm_sys::core::LLVMDisposeMessage;
@@ -83,6 +86,10 @@ handles! {
     Blk(LLVMBasicBlockRef);
     /// Metadata.
     Md(LLVMMetadataRef);
+    /// One use of a value.
+    Use(LLVMUseRef);
+    /// Inserts instructions at a position.
+    Builder(LLVMBuilderRef);
     /// An attribute.
     Attr(LLVMAttributeRef);
 }

@@ -14,6 +14,7 @@ impl Ty {
         /// Of a pointer, or a vector of them.
         fn space() -> u32 = LLVMGetPointerAddressSpace;
         fn element() -> Ty = LLVMGetElementType;
+        fn result() -> Ty = LLVMGetReturnType;
         fn array_length() -> u64 = LLVMGetArrayLength2;
         fn vector_length() -> u32 = LLVMGetVectorSize;
         fn struct_name() -> String = LLVMGetStructName;

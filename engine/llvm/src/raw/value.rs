@@ -15,7 +15,6 @@ impl Val {
         fn is_instruction() -> bool = LLVMIsAInstruction;
         fn operand_count() -> i32 = LLVMGetNumOperands;
         fn operand(index: u32) -> Val = LLVMGetOperand;
-        fn as_block() -> Blk = LLVMValueAsBasicBlock;
 
         // Constants.
         fn signed() -> i64 = LLVMConstIntGetSExtValue;

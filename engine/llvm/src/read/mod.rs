@@ -6,9 +6,10 @@ mod operations;
 mod symbols;
 mod types;
 
-pub use symbols::is_alias;
+pub use operations::{llvm_opcode, llvm_ordering, llvm_predicate};
+pub use symbols::{content, holds_barriers, is_alias, role};
 
-use crate::raw::{Kind, Mod, Val, attribute_kind};
+use crate::raw::{Kind, Mod, Ty, Val, attribute_kind};
 use lds_model::ir::{Block, Inst, Module, Value};
 use lds_model::{BlockId, FunctionId, GlobalId, InstId, TypeId};
 use rustc_hash::FxHashMap;
@@ -23,6 +24,7 @@ pub const CONTENTS: &str = "lds.contents";
 /// LLVM's value for each id.
 #[derive(Default)]
 pub struct Handles {
+    pub types: Vec<Ty>,
     pub constants: Vec<Val>,
     pub globals: Vec<Val>,
     pub functions: Vec<Val>,
@@ -44,7 +46,7 @@ struct Reader {
     kinds: Kinds,
     module: Module,
     handles: Handles,
-    types: FxHashMap<crate::raw::Ty, TypeId>,
+    types: FxHashMap<Ty, TypeId>,
     /// Constants, globals and functions.
     shared: FxHashMap<Val, Value>,
     /// The arguments, blocks and instructions of the function being read.

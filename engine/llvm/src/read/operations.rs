@@ -17,7 +17,7 @@ macro_rules! pairs {
         }
 
         /// LLVM's name for it.
-        #[allow(unreachable_patterns, dead_code)]
+        #[allow(unreachable_patterns)]
         pub fn $to_llvm(value: $model) -> Option<$llvm> {
             match value {
                 $($model::$right => Some($llvm::$left),)*

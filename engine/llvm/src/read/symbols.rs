@@ -85,7 +85,8 @@ fn single_address(range: &[Val]) -> Option<u64> {
     start.unsigned().filter(|start| start.checked_add(1) == end.unsigned())
 }
 
-fn content(node: Val) -> Option<Content> {
+/// One item of a frame's list of contents.
+pub fn content(node: Val) -> Option<Content> {
     let [name, address, size, strategy] = node.items()[..] else { return None };
     Some(Content {
         name: name.string()?,
@@ -96,7 +97,7 @@ fn content(node: Val) -> Option<Content> {
 }
 
 /// As in the back end, the first element decides.
-fn holds_barriers(ty: Ty) -> bool {
+pub fn holds_barriers(ty: Ty) -> bool {
     let innermost = std::iter::successors(Some(ty), |ty| ty.parts().first().copied()).last().unwrap_or(ty);
     innermost.shape() == Shape::LLVMTargetExtTypeKind && innermost.target_name() == "amdgcn.named.barrier"
 }
@@ -113,7 +114,7 @@ fn linkage(symbol: Val) -> Linkage {
 }
 
 /// The numbers are those of `llvm::CallingConv`.
-fn role(convention: u32) -> Role {
+pub fn role(convention: u32) -> Role {
     match convention {
         76 | 91 => Role::Kernel,
         87..=90 | 93 | 95 | 96 | 104 | 105 => Role::Shader,

@@ -15,6 +15,7 @@ impl Reader {
             if parts_are_read {
                 let id = self.intern(ty);
                 self.types.insert(ty, id);
+                self.handles.types.resize(self.module.types.count(), ty);
             } else if !self.types.contains_key(&ty) {
                 work.push((ty, true));
                 work.extend(ty.parts().into_iter().map(|part| (part, false)));

@@ -1,0 +1,125 @@
+//! Carries out a plan. Nothing is erased while ids may still name it.
+
+mod aliasing;
+mod barriers;
+mod blocks;
+mod constants;
+mod dead;
+mod edits;
+mod effects;
+mod error;
+mod frames;
+mod needs;
+mod placed;
+mod removal;
+mod retype;
+mod stale;
+mod terms;
+mod uses;
+
+pub use error::EmitError;
+
+use crate::raw::{Builder, Ctx, Mod, Ty, Val};
+use crate::read::Handles;
+use error::Result;
+use indexmap::{IndexMap, IndexSet};
+use lds_model::ir::{Module, Value};
+use lds_model::plan::Plan;
+use lds_model::{FunctionId, TermId};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+/// Handles hash by address, so whatever is iterated over keeps the order of insertion.
+type OrderedMap<K, V> = IndexMap<K, V, FxBuildHasher>;
+type OrderedSet<K> = IndexSet<K, FxBuildHasher>;
+
+struct Emitter<'a> {
+    module: &'a Module,
+    plan: &'a Plan,
+    handles: &'a Handles,
+    target: Mod,
+    context: Ctx,
+    builder: Builder,
+    /// LLVM's type for each of the plan's, if it has one.
+    types: Vec<Option<Ty>>,
+    /// For each term, the first that must have the same value.
+    canonical: Vec<TermId>,
+    tables: Vec<Option<Val>>,
+    areas: FxHashMap<FunctionId, frames::Areas>,
+    /// A placeholder in each function, before which its entry code goes.
+    entries: OrderedMap<FunctionId, Val>,
+    needs: OrderedMap<Val, needs::Needs>,
+    pending: removal::Pending,
+    uses: uses::Uses,
+    globals: dead::Changes,
+}
+
+/// Applies `plan` to `target`, which `module` and `handles` were read from.
+pub fn apply(target: Mod, handles: &Handles, module: &Module, plan: &Plan) -> Result {
+    if is_empty(plan) {
+        return Ok(());
+    }
+    let context = target.context();
+    // SAFETY: the context outlives this reference.
+    let owner = unsafe { inkwell::context::ContextRef::new(context.0) }.create_builder();
+    let mut emitter = Emitter {
+        module,
+        plan,
+        handles,
+        target,
+        context,
+        builder: Builder(owner.as_mut_ptr()),
+        types: terms::llvm_types(&plan.types, handles, context),
+        canonical: terms::canonical(plan),
+        tables: vec![None; plan.tables.len()],
+        areas: FxHashMap::default(),
+        entries: OrderedMap::default(),
+        needs: OrderedMap::default(),
+        pending: removal::Pending::default(),
+        uses: uses::Uses::default(),
+        globals: dead::Changes::default(),
+    };
+    emitter.run()?;
+    target.verify().map_err(|message| EmitError::Invalid(crate::parse::first_lines(&message)))?;
+    barriers::number(target)
+}
+
+fn is_empty(plan: &Plan) -> bool {
+    let code = plan.edits.len() + plan.aliasing.len() + plan.overlapping.len();
+    code + plan.frames.len() + plan.kernel_ids.len() + plan.dead_functions.len() + plan.dead_variables.len()
+        == 0
+}
+
+impl Emitter<'_> {
+    fn run(&mut self) -> Result {
+        self.set_attributes();
+        self.declare_frames()?;
+        self.number_kernels();
+        self.annotate_accesses();
+        self.plan_uses();
+        self.secure_placed_variables();
+        self.allow_address_zero();
+        self.edit_instructions()?;
+        self.finish_replacements()?;
+        self.replace_uses()?;
+        self.mark_explicit_uses()?;
+        self.entries.values().for_each(|placeholder| placeholder.erase());
+        self.drop_stale_attributes();
+        self.replace_placed_in_initializers()?;
+        self.remove_dead()
+    }
+
+    fn function(&self, id: FunctionId) -> Val {
+        self.handles.functions[id.index()]
+    }
+
+    fn input(&self, value: Value) -> Result<Val> {
+        Ok(match value {
+            Value::Inst(inst) => self.handles.insts[inst.index()],
+            Value::Argument(function, index) => self.function(function).parameter(index),
+            Value::Constant(constant) => self.handles.constants[constant.index()],
+            Value::Global(global) => self.handles.globals[global.index()],
+            Value::Function(function) => self.function(function),
+            Value::Block(_) | Value::Metadata => return error::unsupported("a block or metadata as a value"),
+        })
+    }
+}
