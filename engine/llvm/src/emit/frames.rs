@@ -12,19 +12,14 @@ use lds_model::types::space;
 use rustc_hash::FxHashSet;
 use std::ffi::{CStr, CString};
 
-const FRAME_SUFFIX: &str = ".lds.frame";
+/// Follows the kernel's name in that of its frame.
+pub const FRAME_SUFFIX: &str = ".lds.frame";
 
 /// The globals that stand for a kernel's LDS.
 #[derive(Clone, Copy, Default)]
 pub struct Areas {
     frame: Option<Val>,
     dynamic: Option<Val>,
-}
-
-/// Whether a variable is the frame that an earlier run gave a kernel.
-pub fn is_frame(variable: Val) -> bool {
-    variable.name().ends_with(FRAME_SUFFIX)
-        && variable.attachment(variable.ty().context().kind(ADDRESS)).is_some()
 }
 
 impl Emitter<'_> {
@@ -59,7 +54,10 @@ impl Emitter<'_> {
     fn declare_frame(&mut self, frame: &Frame) -> Result<Val> {
         let name = self.symbol("", frame.kernel, FRAME_SUFFIX)?;
         let is_named = !self.module.functions[frame.kernel].name.is_empty();
-        let earlier = self.target.variable(&name).filter(|&variable| is_named && is_frame(variable));
+        let earlier = self
+            .target
+            .variable(&name)
+            .filter(|&variable| is_named && variable.attachment(self.context.kind(ADDRESS)).is_some());
         earlier.inspect(|earlier| earlier.set_name(b""));
         let ty = self.context.int(8).array(frame.size);
         let variable = self.declare(ty, &name, 0, frame.align)?;

@@ -23,7 +23,8 @@ impl Emitter<'_> {
             let address = global.address.filter(|_| global.space == space::LDS && !global.is_barrier)?;
             // The back end ignores the address of a variable without a size, unless it is a kernel's marker.
             let has_address = self.module.types[global.ty].size > 0 || global.name.ends_with(".dynlds");
-            let is_data = variable.initializer().is_none_or(is_undefined) && !frames::is_frame(variable);
+            let is_data = variable.initializer().is_none_or(is_undefined)
+                && !global.name.ends_with(frames::FRAME_SUFFIX);
             (has_address && is_data).then(|| variable.ty().address(address as i64))
         };
         let globals =

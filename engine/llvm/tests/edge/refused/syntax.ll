@@ -1,0 +1,4 @@
+﻿; A byte order mark and CRLF.
+define void @f() {
+  ret i32
+}
