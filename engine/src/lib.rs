@@ -28,6 +28,7 @@ mod check;
 pub mod cost;
 mod diagnosis;
 mod eval;
+pub mod explain;
 mod graph;
 mod input;
 pub mod names;
@@ -36,6 +37,7 @@ mod outcome;
 mod plan;
 mod problem;
 mod refuse;
+pub mod report;
 pub mod rules;
 
 pub use admit::check_triple;

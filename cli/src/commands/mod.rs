@@ -1,10 +1,16 @@
 //! The commands, one to a file.
 
+mod batch;
 mod check;
+mod compare;
+mod explain;
+mod generate;
+mod report;
 mod rewrite;
 mod rules;
 mod test;
 mod verify;
+mod worker;
 
 use crate::Failure;
 
@@ -22,10 +28,17 @@ failed; 2 wrong usage, or an unreadable input or rule file.";
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     Rewrite(rewrite::Args),
+    Explain(explain::Args),
+    Report(report::Args),
     Verify(verify::Args),
+    Batch(batch::Args),
+    Compare(compare::Args),
     Check(check::Args),
     Test(test::Args),
     Rules(rules::Args),
+    Generate(generate::Args),
+    #[command(hide = true)]
+    Worker(worker::Args),
 }
 
 impl Cli {
@@ -33,6 +46,12 @@ impl Cli {
         match self.command {
             Command::Rewrite(args) => args.run(),
             Command::Verify(args) => args.run(),
+            Command::Explain(args) => args.run(),
+            Command::Report(args) => args.run(),
+            Command::Batch(args) => args.run(),
+            Command::Compare(args) => args.run(),
+            Command::Generate(args) => args.run(),
+            Command::Worker(args) => args.run(),
             Command::Check(args) => args.run(),
             Command::Test(args) => args.run(),
             Command::Rules(args) => args.run(),

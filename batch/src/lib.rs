@@ -1,0 +1,1 @@
+//! Result records of corpus runs, and their comparison.

@@ -1,0 +1,1 @@
+//! Where every LDS byte went.

@@ -1,0 +1,1 @@
+//! lds-opt as an LLVM pass plugin.
