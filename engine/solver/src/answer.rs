@@ -6,7 +6,7 @@ use crate::state::State;
 use crate::{Fault, FiringId, Frame, KernelId, SiteId};
 
 impl State<'_> {
-    pub(crate) fn frame(&self, kernel: KernelId, floor: u64) -> Frame {
+    pub(crate) fn frame(&self, kernel: KernelId) -> Frame {
         let extent = self.extent(kernel);
         let live = self.index.slots.of(kernel).filter(|&slot| self.is_live(slot));
         Frame {
@@ -14,7 +14,7 @@ impl State<'_> {
             addresses: live.map(|slot| (self.index.slots[slot].variable, self.address(slot))).collect(),
             end_align: extent.end_align,
             reserved: extent.reserved,
-            floor,
+            ..Frame::default()
         }
     }
 

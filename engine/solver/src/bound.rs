@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::choice::Chooser;
 use crate::cost::{Cost, Extent};
-use crate::index::{Index, SlotId};
+use crate::index::{Index, Slot, SlotId};
 use crate::lists::sorted_set;
 use crate::pack::{Goal, Item, Window, align_up};
 use crate::parts::Part;
@@ -13,7 +13,9 @@ use crate::state::State;
 use crate::{FiringId, KernelId, OperationId, Site, SiteId, Term};
 
 /// The steps for a kernel's own packing, while a better one could still save more than bytes.
-const DECISIVE: u64 = 400_000;
+const DECISIVE: u64 = 3_000_000;
+/// In a problem with more kernels than this, each gets fewer of those steps.
+const FEW_KERNELS: u64 = 8;
 
 /// A kernel with only the variables that every valid choice puts in it.
 #[derive(Clone, Default)]
@@ -76,7 +78,7 @@ fn floor(state: &mut State, chooser: &Chooser, kernel: KernelId, slots: &[SlotId
     packer.reset(given.occupied);
     let mut end_align = index.slots.of(kernel).any(|slot| index.slots[slot].at_end).then_some(1);
     for &slot in slots {
-        let &crate::index::Slot { size, align, preferred_align, at_end, .. } = &index.slots[slot];
+        let &Slot { size, align, preferred_align, at_end, .. } = &index.slots[slot];
         if at_end {
             end_align = end_align.max(Some(align));
         } else {
@@ -96,7 +98,8 @@ fn floor(state: &mut State, chooser: &Chooser, kernel: KernelId, slots: &[SlotId
     if found.excess != least.excess
         || [Term::Occupancy, Term::LlcOccupancy, Term::Allocated].into_iter().any(differs)
     {
-        top = packer.pack(Goal { steps: DECISIVE, ..goal }).unwrap_or(u64::MAX);
+        let share = DECISIVE * FEW_KERNELS / index.problem.kernels.len() as u64;
+        top = packer.pack(Goal { steps: share.clamp(10 * THOROUGH, DECISIVE), ..goal }).unwrap_or(u64::MAX);
     }
     let layout = packer.items.iter().map(|item| item.slot).zip(packer.addresses.iter().copied());
     let layout = layout.filter(|_| packer.sharing.is_empty()).collect();

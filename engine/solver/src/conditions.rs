@@ -42,15 +42,17 @@ impl Condition {
         let root = problem.firings[firing as usize].requires[position];
         let bounded = upper_bound(&problem.late, root);
         let is_address = |id: &LateId| matches!(problem.late[*id as usize], Late::Address(..));
-        let few = match bounded {
-            Some((Late::Distinct(ids), most)) if ids.iter().all(is_address) => {
-                (ids.len() as u64 > most).then_some(Some(most as usize))?
+        let is_trivial = match bounded {
+            Some((Late::Distinct(ids), most)) => ids.len() as u64 <= most && ids.iter().all(is_address),
+            Some((&Late::Address(variable, kernel), last)) => {
+                last.saturating_add(problem.variables[variable as usize].size)
+                    >= problem.kernels[kernel as usize].limit
             }
-            Some((&Late::Address(_, kernel), last)) if last >= problem.kernels[kernel as usize].limit => {
-                return None;
-            }
-            _ => None,
+            _ => false,
         };
+        if is_trivial {
+            return None;
+        }
         let program = Program::new(&problem.late, root);
         let (mut slots, mut ends) = (Vec::new(), Vec::new());
         for (kernel, variable) in program.inputs() {
@@ -61,11 +63,11 @@ impl Condition {
         }
         let (slots, ends) = (sorted_set(slots), sorted_set(ends));
         let scanned = |slot: SlotId| problem.kernels[all[slot].kernel as usize].limit / all[slot].align;
-        let shape = match (&slots[..], bounded, few) {
+        let shape = match (&slots[..], bounded) {
             _ if !ends.is_empty() => Shape::Joint,
-            (_, _, Some(most)) => Shape::Few(most),
-            ([_], Some((Late::Address(..), last)), _) => Shape::AtMost(last),
-            (&[slot], ..) if scanned(slot) <= MOST_SCANNED => Shape::Single(OnceCell::new()),
+            (_, Some((Late::Distinct(ids), most))) if ids.iter().all(is_address) => Shape::Few(most as usize),
+            ([_], Some((Late::Address(..), last))) => Shape::AtMost(last),
+            (&[slot], _) if scanned(slot) <= MOST_SCANNED => Shape::Single(OnceCell::new()),
             _ => Shape::Joint,
         };
         Some(Self { firing, position, program, shape, slots, ends })

@@ -106,6 +106,8 @@ pub(crate) struct Index<'p> {
     pub touchers: Lists<FiringId>,
     // By slot.
     pub ties_at: Lists<u32>,
+    /// The other slot of each share, with its firing.
+    pub shares_at: Lists<(SlotId, FiringId)>,
     pub conditions_at: Lists<ConditionId>,
     // By kernel.
     pub shares_in: Lists<Share>,
@@ -133,6 +135,9 @@ impl<'p> Index<'p> {
         let shares_in = shares.clone().filter_map(|(&(a, b, kernel), firing)| {
             Some((kernel, Share { firing, slots: (slots.find(a, kernel)?, slots.find(b, kernel)?) }))
         });
+        let shares_at = shares_in
+            .clone()
+            .flat_map(|(_, Share { firing, slots: (a, b) })| [(a, (b, firing)), (b, (a, firing))]);
         let reserves = each().flat_map(|(f, id)| f.reserves.iter().map(move |&(k, bytes)| (k, (id, bytes))));
         let addresses = ties.iter().filter_map(|tie| Some((tie, tie.at?))).flat_map(|(tie, at)| {
             let slots = &slots;
@@ -155,6 +160,7 @@ impl<'p> Index<'p> {
             sharers: Lists::new(variables, shares.flat_map(|(&(a, b, _), id)| [(a, id), (b, id)])),
             touchers: invert(variables, &problem.firings, |firing| &firing.touches),
             ties_at: invert(slots.count(), &ties, |tie| &tie.slots),
+            shares_at: Lists::new(slots.count(), shares_at),
             conditions_at: invert(slots.count(), &conditions, |condition| &condition.slots),
             shares_in: Lists::new(kernels, shares_in),
             reserves_in: Lists::new(kernels, reserves),

@@ -39,8 +39,8 @@ pub fn solve(problem: &Problem, effort: u32) -> Solution {
     let mut groups = Vec::new();
     for part in parts::split(&index) {
         let outcome = search::solve(&mut state, &mut chooser, &part, effort);
-        for (&kernel, floor) in part.kernels.iter().zip(outcome.floors) {
-            frames[kernel as usize] = state.frame(kernel, floor);
+        for (&kernel, frame) in part.kernels.iter().zip(outcome.frames) {
+            frames[kernel as usize] = frame;
         }
         groups.extend((!part.kernels.is_empty()).then_some(outcome.group));
     }

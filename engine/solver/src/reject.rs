@@ -6,7 +6,7 @@ use crate::index::Index;
 use crate::lists::sorted_set;
 use crate::repair::{Growth, THOROUGH};
 use crate::state::State;
-use crate::{FiringId, KernelId, Problem, Rejection, Solution, Term};
+use crate::{FiringId, Frame, Kernel, KernelId, Problem, Rejection, Solution, Term, Tier};
 
 /// Why each of `firings`, which `solution` does not choose, lost.
 pub fn rejections(problem: &Problem, solution: &Solution, firings: &[FiringId]) -> Vec<Rejection> {
@@ -25,6 +25,22 @@ pub fn rejections(problem: &Problem, solution: &Solution, firings: &[FiringId]) 
     let before = state.extents.clone();
     let mut trial = Trial { chooser: Chooser::new(&index), state, solution, before };
     firings.iter().map(|&firing| trial.reject(firing)).collect()
+}
+
+impl Kernel {
+    /// The fewest bytes to take out of the variables that `frame` cannot do without, so that an optional
+    /// firing gets `wanted` bytes; `None` if no amount does. It is `wanted - left` of
+    /// [`Rejection::OverBudget`], unless freeing that much lifts the kernel into a better tier, which the
+    /// firing then may not leave.
+    pub fn bytes_to_free(&self, frame: &Frame, wanted: u64) -> Option<u64> {
+        let needed = frame.size.saturating_add(frame.reserved.unwrap_or(0)).saturating_add(wanted);
+        let fits = |tier: &Tier| {
+            let freed = needed.max(frame.baseline).saturating_sub(tier.up_to.min(self.limit));
+            let rest = frame.baseline.checked_sub(freed).filter(|&rest| rest >= self.occupied)?;
+            (self.tier(rest) == *tier).then_some(freed)
+        };
+        self.tiers.iter().filter_map(fits).min().filter(|_| !self.sealed)
+    }
 }
 
 struct Trial<'p> {

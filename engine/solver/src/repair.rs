@@ -260,6 +260,7 @@ impl<'p> State<'p> {
         }
         let shares = index.shares_in[kernel].iter().filter(|share| self.chosen[share.firing as usize]);
         self.packer.sharing.extend(shares.map(|share| share.slots));
+        self.steps += 4 * index.shares_in[kernel].len() as u64;
     }
 
     fn pack_loaded(&mut self, kernel: KernelId, goal: Goal) -> bool {

@@ -28,6 +28,8 @@ pub struct Frame {
     pub reserved: Option<u64>,
     /// No choice of firings gives this kernel a smaller frame.
     pub floor: u64,
+    /// The size and reserve without optional firings, whose tier those may not leave.
+    pub baseline: u64,
 }
 
 /// How good the answer is for a group of kernels.

@@ -164,8 +164,7 @@ impl<'p> State<'p> {
 
     /// Whether a chosen firing lets two slots of one kernel overlap.
     pub fn may_overlap(&self, a: SlotId, b: SlotId) -> bool {
-        let mut shares = self.index.shares_in[self.index.slots[a].kernel].iter();
-        shares.any(|share| (share.slots == (a, b) || share.slots == (b, a)) && self.is_chosen(share.firing))
+        self.index.shares_at[a].iter().any(|&(other, firing)| other == b && self.is_chosen(firing))
     }
 
     /// What packing has to know about slots of one variable that get one address.

@@ -10,15 +10,24 @@ const TRIED_LAST: usize = 3;
 impl Packer {
     pub(super) fn pack_greedily(&mut self) {
         self.first_fit();
-        if !self.taken.is_empty() && !self.is_done() {
-            self.order.sort_unstable_by_key(|&item| (Reverse(self.items[item].size), item));
-            self.first_fit();
-            self.order.sort_unstable();
+        if !self.taken.is_empty() {
+            self.first_fit_by(|item| Reverse(item.size));
+        }
+        if self.items.first().is_some_and(|item| item.window.last != u64::MAX) {
+            self.first_fit_by(|item| item.window.last.saturating_add(item.size));
         }
         self.try_ragged_last();
         if self.taken.is_empty() {
             self.least_padding(|item| item.align);
             self.least_padding(|item| item.preferred_align.max(item.align));
+        }
+    }
+
+    fn first_fit_by<K: Ord>(&mut self, key: impl Fn(&Item) -> K) {
+        if !self.is_done() {
+            self.order.sort_unstable_by_key(|&item| (key(&self.items[item]), item));
+            self.first_fit();
+            self.order.sort_unstable();
         }
     }
 

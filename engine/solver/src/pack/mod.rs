@@ -166,10 +166,10 @@ impl Packer {
 
     /// Where the last item of the best layout found ends, if one meets the goal.
     pub fn pack(&mut self, goal: Goal) -> Option<u64> {
+        self.open_idle_windows();
         self.items.sort_unstable_by_key(|item| {
-            let deadline = item.window.last.saturating_add(item.size);
             let ragged = item.padding(item.align) != 0;
-            (deadline, Reverse(item.align), ragged, Reverse(item.size), item.slot)
+            (item.window.last, Reverse(item.align), ragged, Reverse(item.size), item.slot)
         });
         self.steps = 8 + (self.items.len() + self.taken.len()) as u64;
         self.top = None;
@@ -187,6 +187,19 @@ impl Packer {
             self.pack_overlapping(goal);
         }
         self.top
+    }
+
+    /// Drops the upper bounds on addresses that no packing could pass, since they disturb the order.
+    fn open_idle_windows(&mut self) {
+        if self.items.iter().all(|item| item.window.only.is_none()) {
+            let start = self.taken.iter().map(|span| span.end).fold(self.start, u64::max);
+            let worst =
+                self.items.iter().flat_map(|item| [item.size, item.align]).fold(start, u64::saturating_add);
+            self.items
+                .iter_mut()
+                .filter(|item| item.window.last >= worst)
+                .for_each(|item| item.window = Window::OPEN);
+        }
     }
 
     fn is_done(&self) -> bool {

@@ -14,22 +14,30 @@ impl Search<'_, '_> {
         let mut blocks = self.blocks();
         blocks.retain(|block| self.preferred(block) > self.state.spot(block.slots[0]).align);
         blocks.sort_by_key(|block| Reverse((self.index.slots[block.slots[0]].size, block.slots.len())));
-        for &kernel in &self.part.kernels {
-            self.align_all_fluid(kernel);
-        }
+        self.part.kernels.iter().for_each(|&kernel| self.align_all_fluid(kernel));
         blocks.retain(|block| !self.keep_alignment(block, self.preferred(block)));
+        self.realign_each(&mut blocks, false, self.cutoff());
         let deadline = self.deadline(5000, 8);
-        blocks.retain(|block| !self.realign(block, self.preferred(block), false));
         for _ in 0..self.effort {
-            blocks.retain(|block| {
-                self.state.steps >= deadline || !self.realign(block, self.preferred(block), true)
-            });
+            if blocks.is_empty() || self.state.steps >= deadline {
+                break;
+            }
+            self.realign_each(&mut blocks, true, deadline);
         }
+        let cutoff = self.cutoff();
         for block in &blocks {
             let halves = std::iter::successors(Some(self.preferred(block) / 2), |align| Some(align / 2));
             let least = self.state.spot(block.slots[0]).align;
-            halves.take_while(|&align| align > least).any(|align| self.realign(block, align, false));
+            let mut halves = halves.take_while(|&align| align > least);
+            halves.any(|align| self.state.steps >= cutoff || self.realign(block, align, false));
         }
+    }
+
+    /// Takes the blocks that get their preferred alignment off the list.
+    fn realign_each(&mut self, blocks: &mut Vec<Block>, disturb: bool, deadline: u64) {
+        blocks.retain(|block| {
+            self.state.steps >= deadline || !self.realign(block, self.preferred(block), disturb)
+        });
     }
 
     fn preferred(&self, block: &Block) -> u64 {

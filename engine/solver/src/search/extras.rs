@@ -19,7 +19,7 @@ impl Search<'_, '_> {
     /// Tries the other firings of each site while that could remove a fault or free bytes.
     pub(super) fn mend(&mut self) {
         let levels = self.objective.before(Term::Access);
-        let deadline = self.state.steps + 100_000 + 1000 * self.size;
+        let deadline = self.cutoff();
         for &firing in &self.part.firings {
             if self.state.is_chosen(firing) && self.state.cost.broken > 0 {
                 let start = self.state.mark();
@@ -128,13 +128,25 @@ impl Search<'_, '_> {
                 break;
             }
         }
+        self.trade_extras(&extras);
+    }
+
+    fn trade_extras(&mut self, extras: &[Extra]) {
         let mut by_kernel: FxHashMap<KernelId, Vec<usize>> = FxHashMap::default();
         for (position, extra) in extras.iter().enumerate() {
             extra.kernels.iter().for_each(|&kernel| by_kernel.entry(kernel).or_default().push(position));
         }
-        let deadline = self.deadline(4000, 400);
+        let deadline = self.deadline(10_000, 400);
         for _ in 0..self.effort {
-            for extra in extras.iter().filter(|extra| self.index.firing(extra.firing).gain > 0) {
+            let is_wanted = |extra: &&Extra| {
+                self.index.firing(extra.firing).gain > 0 && !self.state.is_chosen(extra.firing)
+            };
+            let wanted: Vec<&Extra> =
+                extras.iter().filter(is_wanted).filter(|extra| !extra.kernels.is_empty()).collect();
+            if wanted.is_empty() {
+                return;
+            }
+            for extra in wanted {
                 if self.state.steps > deadline {
                     return;
                 }

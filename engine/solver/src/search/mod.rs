@@ -17,13 +17,18 @@ use crate::pack::align_up;
 use crate::parts::Part;
 use crate::repair::{Block, Growth};
 use crate::state::{Hold, Mark, State};
-use crate::{FiringId, Group, KernelId};
+use crate::{FiringId, Frame, Group, KernelId};
+
+/// So many parts of equal size each get all the base steps of a phase.
+const FULL_SHARES: u64 = 16;
+/// No part gets less than the base steps divided by this.
+const SMALLEST_SHARE: u64 = 8;
 
 /// What the search says of a part, whose answer it leaves in the state.
 pub(crate) struct Outcome {
     pub group: Group,
     /// By kernel of the part.
-    pub floors: Vec<u64>,
+    pub frames: Vec<Frame>,
 }
 
 /// Solves a part in which nothing is chosen yet.
@@ -38,6 +43,8 @@ pub(crate) fn solve<'p>(
     chooser.allows_spare = false;
     let mut search = Search::new(state, chooser, part, effort);
     search.run();
+    let baselines: Vec<u64> =
+        part.kernels.iter().map(|&kernel| search.state.extent(kernel).needed()).collect();
     let mut is_baseline_proven = true;
     if has_spare {
         is_baseline_proven = search.is_proven();
@@ -50,8 +57,10 @@ pub(crate) fn solve<'p>(
     let bound = if is_baseline_proven { search.bound } else { search.first_bound };
     let cost = objective.values(&search.state.cost);
     let bound = if proven { cost.clone() } else { objective.values(&bound) };
-    let floors = search.floors.iter().map(|floor| floor.extent.size).collect();
-    Outcome { group: Group { kernels: part.kernels.clone(), cost, bound, proven }, floors }
+    let sizes = search.floors.iter().map(|floor| floor.extent.size).zip(baselines);
+    let frame = |(&kernel, (floor, baseline))| Frame { floor, baseline, ..search.state.frame(kernel) };
+    let frames = part.kernels.iter().zip(sizes).map(frame).collect();
+    Outcome { group: Group { kernels: part.kernels.clone(), cost, bound, proven }, frames }
 }
 
 struct Search<'s, 'p> {
@@ -166,8 +175,16 @@ impl<'s, 'p> Search<'s, 'p> {
     }
 
     /// The step count at which a phase ends that gets `base` steps and `per_slot` more for each slot.
+    /// The parts of a large problem divide the base among them, down to a fraction each.
     fn deadline(&self, base: u64, per_slot: u64) -> u64 {
-        self.state.steps.saturating_add(self.effort.saturating_mul(base + per_slot * self.size))
+        let share = base * FULL_SHARES * self.size / self.index.slots.count().max(1) as u64;
+        let steps = share.clamp(base / SMALLEST_SHARE, base) + per_slot * self.size;
+        self.state.steps.saturating_add(self.effort.saturating_mul(steps))
+    }
+
+    /// The step count at which a greedy pass is cut short, at any effort. Only huge frames reach it.
+    fn cutoff(&self) -> u64 {
+        self.state.steps + 2_000_000 + 2000 * self.size
     }
 
     /// Keeps what happened since `start` if it worked and lowered the cost.

@@ -50,6 +50,7 @@ impl Search<'_, '_> {
     fn restack(&mut self) {
         let mut blocks = self.blocks();
         blocks.retain(|block| self.state.is_rigid(block) && block.at.is_none());
+        let cutoff = self.cutoff();
         for width_matters in [true, false] {
             blocks.sort_by_cached_key(|block| {
                 let width = if width_matters { block.slots.len() as u64 } else { 1 };
@@ -57,7 +58,12 @@ impl Search<'_, '_> {
             });
             let start = self.state.mark();
             blocks.iter().for_each(|block| self.state.release(block));
-            blocks.iter().for_each(|block| _ = self.state.stack(std::slice::from_ref(block)));
+            for block in &blocks {
+                self.state.stack(std::slice::from_ref(block));
+                if self.state.steps > cutoff {
+                    return self.state.undo(start);
+                }
+            }
             self.part.kernels.iter().for_each(|&kernel| self.state.rebuild(kernel));
             self.state.settle();
             self.keep_if_better(start, true);

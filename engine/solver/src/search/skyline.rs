@@ -8,6 +8,8 @@ use std::rc::Rc;
 
 use super::Search;
 use super::exact::Proof;
+use crate::KernelId;
+use crate::bound::Floor;
 use crate::cost::{Cost, Extent};
 use crate::index::SlotId;
 use crate::pack::{Item, Span, align_up};
@@ -198,7 +200,7 @@ fn pieces(search: &mut Search) -> Vec<Piece> {
 
 fn columns(search: &mut Search) -> Vec<Column> {
     let (index, kernels, state) = (search.index, &search.part.kernels, &mut *search.state);
-    let column = |(leader, (&kernel, floor)): (usize, (&u32, &crate::bound::Floor))| Column {
+    let column = |(leader, (&kernel, floor)): (usize, (&KernelId, &Floor))| Column {
         start: index.kernel(kernel).occupied,
         has_shares: index.shares_in[kernel].iter().any(|share| state.is_chosen(share.firing)),
         floor: Extent { top: floor.extent.top, reserved: state.extent(kernel).reserved, ..Extent::default() },

@@ -1,15 +1,18 @@
 //! Last touches, none of which raises the cost.
 
 use super::Search;
-use crate::FiringId;
 use crate::repair::Growth;
+use crate::{FiringId, Site, Term};
 
 impl Search<'_, '_> {
     pub(super) fn tidy(&mut self) {
         self.take_free_savings();
         self.widen_alignments();
         self.take_free_savings();
-        self.drop_idle_firings();
+        // Dropping a firing can move variables, and so leave a share idle that was not.
+        for cutoff in [0, self.cutoff(), 0] {
+            self.drop_idle_firings(cutoff);
+        }
     }
 
     /// Moves each site to the cheapest, then earliest, firing that the layout already suits.
@@ -20,7 +23,7 @@ impl Search<'_, '_> {
                 let Some(holder) = self.state.holder(site) else { break };
                 let is_candidate = index.price(firing) < index.price(holder) || firing < holder;
                 let could_win =
-                    index.price(firing) <= index.price(holder) || !self.objective.counts(crate::Term::Access);
+                    index.price(firing) <= index.price(holder) || !self.objective.counts(Term::Access);
                 if is_candidate && could_win && self.chooser.is_allowed(firing) && self.suits(firing) {
                     let start = self.state.mark();
                     self.chooser.switch(self.state, &[firing]);
@@ -48,17 +51,19 @@ impl Search<'_, '_> {
     }
 
     /// Drops the firings that nothing asks for and that win nothing, such as shares of pairs that lie apart.
-    fn drop_idle_firings(&mut self) {
+    /// Until step `cutoff`, variables may move for it.
+    fn drop_idle_firings(&mut self, cutoff: u64) {
         let index = self.index;
         for &id in self.part.firings.iter().rev() {
             let firing = index.firing(id);
-            let is_asked_for = firing.claims.iter().any(|&site| index.site(site) != crate::Site::Optional);
+            let is_asked_for = firing.claims.iter().any(|&site| index.site(site) != Site::Optional);
             if !self.state.is_chosen(id) || firing.must || is_asked_for || firing.gain > 0 {
                 continue;
             }
             let start = self.state.mark();
             self.chooser.dismiss(self.state, &[id]);
-            let worked = self.state.repair(Growth::Within(self.objective));
+            let may_go = self.state.pending.is_empty() || self.state.steps < cutoff;
+            let worked = may_go && self.state.repair(Growth::Within(self.objective));
             self.keep_if_no_worse(start, worked);
             self.state.commit();
         }

@@ -113,7 +113,11 @@ impl<'p> Search<'_, 'p> {
             let slots = sorted_set(batch.iter().flat_map(|wish| &index.placed[wish.1]));
             Reverse((slots.len(), slots.first().map(|&&slot| index.slots[slot].align)))
         });
+        let cutoff = self.cutoff();
         for batch in batches {
+            if self.state.steps > cutoff {
+                return;
+            }
             let firings: Vec<FiringId> = batch.iter().map(|wish| wish.1).collect();
             if !self.try_switch(&firings, self.growth()) && firings.len() > 1 {
                 firings.iter().for_each(|&firing| _ = self.try_switch(&[firing], self.growth()));
