@@ -16,6 +16,7 @@ mod retype;
 mod stale;
 mod terms;
 mod uses;
+mod zero;
 
 pub use error::EmitError;
 
@@ -39,6 +40,7 @@ struct Emitter<'a> {
     target: Mod,
     context: Ctx,
     builder: Builder,
+    is_openmp: bool,
     /// LLVM's type for each of the plan's, if it has one.
     types: Vec<Option<Ty>>,
     /// For each term, the first that must have the same value.
@@ -68,6 +70,7 @@ pub fn apply(target: Mod, handles: &Handles, module: &Module, plan: &Plan) -> Re
         target,
         context,
         builder: Builder(owner.as_mut_ptr()),
+        is_openmp: target.has_flag("openmp"),
         types: terms::llvm_types(&plan.types, handles, context),
         canonical: terms::canonical(plan),
         tables: vec![None; plan.tables.len()],
@@ -97,7 +100,7 @@ impl Emitter<'_> {
         self.annotate_accesses();
         self.plan_uses();
         self.secure_placed_variables();
-        self.allow_address_zero();
+        self.drop_nonnull();
         self.edit_instructions()?;
         self.finish_replacements()?;
         self.replace_uses()?;

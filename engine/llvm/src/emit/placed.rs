@@ -25,7 +25,7 @@ impl Emitter<'_> {
             let has_address = self.module.types[global.ty].size > 0 || global.name.ends_with(".dynlds");
             let is_data = variable.initializer().is_none_or(is_undefined)
                 && !global.name.ends_with(frames::FRAME_SUFFIX);
-            (has_address && is_data).then(|| variable.ty().address(address as i64))
+            (has_address && is_data).then(|| self.hide_zero(variable.ty().address(address as i64)))
         };
         let globals =
             self.module.globals.iter().zip(&self.handles.globals).filter(|_| !self.plan.frames.is_empty());

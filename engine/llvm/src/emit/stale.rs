@@ -4,8 +4,7 @@ use super::constants::each_user;
 use super::needs::{Needs, PARAMETER_PROMISES};
 use super::{Emitter, OrderedMap, dead};
 use crate::raw::{FUNCTION, Kind, Mod, Val, attribute_kind};
-use lds_model::ir::{Op, Role};
-use lds_model::types::space;
+use lds_model::ir::Role;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// `memory(...)` has a bit to read and a bit to write for each kind of memory. These are their places.
@@ -129,31 +128,6 @@ impl Emitter<'_> {
         }
         if needs.has(Needs::CONVERGENT) {
             owner.add_attribute(FUNCTION, self.context.attribute(attribute_kind("convergent"), 0));
-        }
-    }
-
-    /// Address 0 is `null` to LLVM, which takes passing that as `nonnull` for undefined behaviour.
-    pub(super) fn allow_address_zero(&self) {
-        if self.plan.frames.is_empty() {
-            return;
-        }
-        let (attribute, metadata) = (attribute_kind("nonnull"), self.context.kind("nonnull"));
-        let lds = self.context.pointer(space::LDS);
-        let strip = |owner: Val, result, arguments: &mut dyn Iterator<Item = Val>| {
-            let places = std::iter::once(result).chain(arguments.map(Val::ty)).zip(0..);
-            places
-                .filter(|&(ty, _)| ty == lds)
-                .for_each(|(_, place)| owner.remove_attribute(place, attribute));
-        };
-        for &function in &self.handles.functions {
-            strip(function, function.value_type().result(), &mut function.parameters());
-        }
-        for (data, &inst) in self.module.insts.iter().zip(&self.handles.insts) {
-            match data.operation.op {
-                Op::Call => strip(inst, inst.ty(), &mut inst.operands().take(inst.argument_count() as usize)),
-                Op::Load if inst.ty() == lds => inst.set_metadata(metadata, None),
-                _ => {}
-            }
         }
     }
 }

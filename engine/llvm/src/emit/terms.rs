@@ -106,7 +106,10 @@ impl Emitter<'_> {
             if operands_are_known {
                 let values: Vec<Val> = operands.map(|operand| cursor.known[&operand]).collect();
                 let value = self.compute(&term, &values, cursor)?;
-                cursor.bind(id, value);
+                cursor.bind(
+                    id,
+                    if matches!(term.kind, TermKind::Input(_)) { value } else { self.hide_zero(value) },
+                );
             } else {
                 work.push((id, true));
                 work.extend(operands.rev().map(|operand| (operand, false)));
@@ -182,7 +185,13 @@ impl Emitter<'_> {
         if !element.is_integer() {
             return unsupported(format!("a table of {}", element.print()));
         }
-        let values: Vec<Val> = table.values.iter().map(|&value| element.constant(value)).collect();
+        let values: Vec<Val> = table
+            .values
+            .iter()
+            .copied()
+            .chain(self.table_padding(&table.values))
+            .map(|value| element.constant(value))
+            .collect();
         let array = element.array(values.len() as u64).aggregate(&values);
         let variable = self.target.add_constant(array, c"lds.table", space::CONSTANT);
         // Scalar loads need four bytes.

@@ -65,10 +65,9 @@ impl Outline {
             [first, ..] if matches!(first.text, "define" | "declare") => {
                 self.functions.extend(function(entity))
             }
+            _ if entity.iter().any(|token| token.text == "ifunc") => {}
             [name, equals, ..] if name.text.starts_with('@') && equals.text == "=" => {
-                if !entity.iter().any(|token| token.text == "ifunc") {
-                    self.globals.push(symbol(name, entity));
-                }
+                self.globals.push(symbol(name, entity));
             }
             _ => {}
         }
