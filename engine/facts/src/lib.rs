@@ -1,1 +1,161 @@
 //! Analyses of an AMDGPU module that LDS rules can ask about.
+//!
+//! Reachability is computed by [`Facts::new`], and everything else when it is first asked for. Every
+//! analysis is bounded by steps and falls back to the answer that forbids a rewrite.
+
+mod accesses;
+mod calls;
+mod flow;
+mod graph;
+mod linkage;
+mod lists;
+mod paths;
+mod query;
+mod references;
+mod uses;
+
+pub use accesses::{Access, Accesses, Address, Index, Object};
+pub use paths::{Exclusion, ExclusionKind, Hop};
+pub use uses::Use;
+
+use graph::{Graph, Kernels};
+use lds_model::ir::{Module, Role, Value};
+use lds_model::{FunctionId, GlobalId, InstId};
+use lists::Lists;
+use references::References;
+use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+/// How to decide what a kernel can run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reach {
+    /// Every call counts, and an unknown call goes to every function whose address is taken.
+    CallGraph,
+    /// Constants and function pointers are followed from each kernel.
+    #[default]
+    Sharp,
+}
+
+/// A result for each function, global or instruction, computed on demand.
+type Cells<T> = Vec<OnceCell<Box<T>>>;
+
+fn cells<T>(len: usize) -> Cells<T> {
+    std::iter::repeat_with(OnceCell::new).take(len).collect()
+}
+
+/// What is known about a module.
+pub struct Facts<'m> {
+    pub module: &'m Module,
+    references: References<'m>,
+    kernels: Vec<FunctionId>,
+    sites: Lists<uses::Site>,
+    plain: Graph,
+    /// `None` where the plain graph is used.
+    sharp: Option<Graph>,
+    plainly_reached: Vec<bool>,
+    leads_to_lds: Vec<bool>,
+    uses: Vec<Use>,
+    reachers: Vec<Kernels>,
+
+    users: OnceCell<Lists<InstId>>,
+    kept: OnceCell<FxHashSet<Value>>,
+    entries: OnceCell<Vec<Option<FunctionId>>>,
+    shaders: OnceCell<Vec<Option<FunctionId>>>,
+    trees: Cells<paths::Tree>,
+    plain_trees: Cells<paths::Tree>,
+    flows: Cells<flow::Flow>,
+    variable_accesses: Cells<Accesses>,
+    alloca_accesses: OnceCell<Cells<Accesses>>,
+}
+
+impl<'m> Facts<'m> {
+    /// Finds what each kernel of `module` reaches.
+    pub fn new(module: &'m Module, _reach: Reach) -> Self {
+        let functions = module.functions.len();
+        let is_kernel = |&id: &FunctionId| {
+            module.functions[id].role == Role::Kernel && !module.functions[id].is_declaration()
+        };
+        let kernels: Vec<_> = module.function_ids().filter(is_kernel).collect();
+        let references = References::new(module);
+        let sites = uses::sites(module, &references);
+        let plain = Graph::plain(module, &calls::address_taken(module, &references));
+        let callers = plain.callers();
+        let users = (0..functions).filter(|&function| !sites[function].is_empty());
+        let mut facts = Self {
+            module,
+            plainly_reached: plain.reached_from(kernels.iter().map(|kernel| kernel.index())),
+            leads_to_lds: lists::closure(callers.len(), users, |node, work| work.extend(&callers[node])),
+            references,
+            kernels,
+            sites,
+            plain,
+            sharp: None,
+            uses: Vec::new(),
+            reachers: Vec::new(),
+            users: OnceCell::new(),
+            kept: OnceCell::new(),
+            entries: OnceCell::new(),
+            shaders: OnceCell::new(),
+            trees: cells(functions),
+            plain_trees: cells(functions),
+            flows: cells(functions),
+            variable_accesses: cells(module.globals.len()),
+            alloca_accesses: OnceCell::new(),
+        };
+        (facts.uses, facts.reachers) = uses::reach(module, facts.graph(), &facts.sites, &facts.kernels);
+        facts
+    }
+
+    /// The kernels that have a body.
+    pub fn kernels(&self) -> &[FunctionId] {
+        &self.kernels
+    }
+
+    /// The uses of every variable in LDS, placed ones and barriers too, sorted by variable and function.
+    pub fn uses(&self) -> &[Use] {
+        &self.uses
+    }
+
+    /// The uses of one variable, sorted by function.
+    pub fn uses_of(&self, variable: GlobalId) -> &[Use] {
+        let rest = &self.uses[self.uses.partition_point(|found| found.variable < variable)..];
+        &rest[..rest.partition_point(|found| found.variable == variable)]
+    }
+
+    /// The kernels that can run `function`, sorted; for a kernel, itself.
+    pub fn reachers(&self, function: FunctionId) -> &Arc<[FunctionId]> {
+        &self.reachers[function.index()]
+    }
+
+    /// Whether some kernel reaches `function` in the plain call graph.
+    pub fn call_graph_reached(&self, function: FunctionId) -> bool {
+        self.plainly_reached[function.index()]
+    }
+
+    /// The instructions that use the result of `inst`, once for each operand.
+    pub fn users(&self, inst: InstId) -> &[InstId] {
+        &self.users.get_or_init(|| references::inst_users(self.module))[inst.index()]
+    }
+
+    /// The accesses that may forbid `a` and `b` to share bytes in `kernel`: all that it can run.
+    pub fn clashes(&self, a: GlobalId, b: GlobalId, kernel: FunctionId) -> Vec<(GlobalId, usize)> {
+        let all = |variable| {
+            (0..self.accesses(Object::Variable(variable)).list.len()).map(move |index| (variable, index))
+        };
+        let runs = |&(variable, index): &(GlobalId, usize)| {
+            let inst = self.accesses(Object::Variable(variable)).list[index].inst;
+            self.reachers(self.module.function_of(inst)).contains(&kernel)
+        };
+        all(a).chain(all(b)).filter(runs).collect()
+    }
+
+    fn graph(&self) -> &Graph {
+        self.sharp.as_ref().unwrap_or(&self.plain)
+    }
+
+    /// Whether `function`, or one that it may call, names an LDS variable.
+    fn leads_to_lds(&self, function: FunctionId) -> bool {
+        self.leads_to_lds[function.index()]
+    }
+}

@@ -1,0 +1,198 @@
+//! The accesses made through pointers derived from one object.
+
+mod congruence;
+pub(crate) mod effect;
+
+use crate::Facts;
+use crate::query::{constant, is_cast, space_of};
+use congruence::Congruence;
+use effect::{Effect, effect};
+use lds_model::ir::{ConstantKind, Linkage, Module, Op, Value};
+use lds_model::types::space;
+use lds_model::{FunctionId, GlobalId, InstId};
+use rustc_hash::FxHashMap;
+
+/// A piece of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Object {
+    Variable(GlobalId),
+    Alloca(InstId),
+}
+
+/// What is done with an object's address.
+#[derive(Clone, Debug, Default)]
+pub struct Accesses {
+    /// Sorted by instruction and operand.
+    pub list: Vec<Access>,
+    /// The first instruction at which the address goes where it is not followed.
+    pub escape: Option<InstId>,
+    /// The functions in which the address escapes other than into a comparison. Sorted.
+    pub leaves: Vec<FunctionId>,
+}
+
+/// One pointer operand through which memory is touched.
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub inst: InstId,
+    pub operand: u32,
+    pub size: Option<u64>,
+    /// The alignment that the instruction claims.
+    pub align: u64,
+    pub reads: bool,
+    pub writes: bool,
+    /// It goes on after the instruction, as a copy between device memory and LDS does.
+    pub dma: bool,
+    /// The pointer can point into no other object.
+    pub exclusive: bool,
+    /// The largest power of two, up to 2^32, known to divide the offset from the object's start. It is 1
+    /// unless the access is exclusive.
+    pub offset_align: u64,
+    pub address: Option<Address>,
+}
+
+/// An offset from an object's start: `offset` plus each index times its stride, with no wrapping.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Address {
+    pub offset: i64,
+    pub indices: Vec<Index>,
+}
+
+/// A variable part of an address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Index {
+    /// An integer that dominates the access.
+    pub value: Value,
+    /// Whether `value` is extended with its sign or with zeros. One of more than 32 bits is truncated.
+    pub signed: bool,
+    pub stride: i64,
+    pub min: i64,
+    pub max: i64,
+    /// It may depend on the work-item's id.
+    pub divergent: bool,
+}
+
+/// The pointers derived from an object, each with its offset, or `None` if it may point elsewhere too.
+type Derived = FxHashMap<Value, Option<Congruence>>;
+
+impl Facts<'_> {
+    /// The accesses through pointers derived from `object`. Pointers are not followed into calls or memory.
+    pub fn accesses(&self, object: Object) -> &Accesses {
+        let (cell, root) = match object {
+            Object::Variable(global) => (&self.variable_accesses[global.index()], Value::Global(global)),
+            Object::Alloca(inst) => {
+                let cells = self.alloca_accesses.get_or_init(|| crate::cells(self.module.insts.len()));
+                (&cells[inst.index()], Value::Inst(inst))
+            }
+        };
+        cell.get_or_init(|| Box::new(self.collect_accesses(root)))
+    }
+
+    fn collect_accesses(&self, root: Value) -> Accesses {
+        let module = self.module;
+        let derived = self.derive(root);
+        let is_own = |value| derived.get(&value).is_some_and(Option::is_some);
+        let (mut list, mut escapes, mut compares) = (Vec::new(), Vec::new(), Vec::new());
+        for (&pointer, offset) in &derived {
+            for at in self.references.direct(pointer) {
+                match (at.user, effect(module, at.user, at.operand)) {
+                    (Value::Inst(inst), Effect::Touch(effect::Touch { size, align, reads, writes, dma })) => {
+                        let (exclusive, offset_align) =
+                            (offset.is_some(), offset.map_or(1, Congruence::align));
+                        let (operand, address) = (at.operand, None);
+                        list.push(Access {
+                            inst,
+                            operand,
+                            size,
+                            align,
+                            reads,
+                            writes,
+                            dma,
+                            exclusive,
+                            offset_align,
+                            address,
+                        });
+                    }
+                    (Value::Inst(inst), Effect::Compare) => {
+                        let other = module.insts[inst].operation.operands[1 - at.operand as usize];
+                        let is_null = matches!(constant(module, other), Some(ConstantKind::Zero))
+                            || is_nowhere(module, other);
+                        compares.extend((!is_null && !is_own(other)).then_some(inst));
+                    }
+                    (Value::Inst(inst), Effect::Escape) => escapes.push(inst),
+                    (Value::Constant(_), Effect::Escape) => {
+                        escapes.extend(self.references.outermost(at.user).iter().filter_map(
+                            |at| match at.user {
+                                Value::Inst(inst) => Some(inst),
+                                _ => None,
+                            },
+                        ));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        list.sort_unstable_by_key(|access| (access.inst, access.operand));
+        let mut leaves: Vec<_> = escapes.iter().map(|&inst| module.function_of(inst)).collect();
+        leaves.sort_unstable();
+        leaves.dedup();
+        Accesses { list, escape: escapes.into_iter().chain(compares).min(), leaves }
+    }
+
+    fn derive(&self, root: Value) -> Derived {
+        let module = self.module;
+        let mut derived = Derived::from_iter([(root, Some(Congruence::ZERO))]);
+        let mut merges = self.spread(&mut derived, vec![root]);
+        merges.retain(|&merge| {
+            let Some(operation) = module.operation(merge) else { return false };
+            let sources = &operation.operands[usize::from(operation.op == Op::Select)..];
+            sources.iter().any(|&source| !derived.contains_key(&source) && !is_nowhere(module, source))
+        });
+        derived.extend(merges.iter().map(|&merge| (merge, None)));
+        self.spread(&mut derived, merges);
+        derived
+    }
+
+    /// Carries what is known of the pointers in `work` to those made from them. Returns the new merges.
+    fn spread(&self, derived: &mut Derived, mut work: Vec<Value>) -> Vec<Value> {
+        let module = self.module;
+        let mut merges = Vec::new();
+        while let Some(pointer) = work.pop() {
+            let offset = derived[&pointer];
+            for at in self.references.direct(pointer) {
+                let effect = effect(module, at.user, at.operand);
+                let next = match (at.user, effect) {
+                    (Value::Global(alias), _) if module.globals[alias].is_alias => {
+                        offset.filter(|_| module.globals[alias].linkage != Linkage::Replaceable)
+                    }
+                    (_, Effect::Same | Effect::Merge) => offset,
+                    (_, Effect::Offset) => {
+                        offset.zip(module.operation(at.user)).map(|(base, gep)| base.after(module, gep))
+                    }
+                    (_, Effect::Masked) => offset.map(|_| Congruence::UNKNOWN),
+                    _ => continue,
+                };
+                let old = derived.get(&at.user).copied();
+                let new = old.map_or(next, |old| old.zip(next).map(|(old, next)| old.join(next)));
+                if old != Some(new) {
+                    derived.insert(at.user, new);
+                    work.push(at.user);
+                    merges.extend((old.is_none() && matches!(effect, Effect::Merge)).then_some(at.user));
+                }
+            }
+        }
+        merges
+    }
+}
+
+/// Whether no access may go through `pointer`. `ptr addrspace(3) null` is not such a one: it is address 0.
+fn is_nowhere(module: &Module, pointer: Value) -> bool {
+    let is_flat_null = |value| {
+        matches!(constant(module, value), Some(ConstantKind::Zero))
+            && space_of(module, value) == Some(space::FLAT)
+    };
+    match constant(module, pointer) {
+        Some(ConstantKind::Undefined) => true,
+        Some(ConstantKind::Expression(cast)) => is_cast(cast.op) && is_flat_null(cast.operands[0]),
+        _ => is_flat_null(pointer),
+    }
+}

@@ -1,0 +1,77 @@
+//! Where LDS variables are named, and which kernels get there.
+
+use crate::graph::{Graph, Kernels, Node, union};
+use crate::lists::Lists;
+use crate::query::is_lds;
+use crate::references::References;
+use lds_model::ir::{Detail, Module, Value};
+use lds_model::{BlockId, FunctionId, GlobalId, InstId};
+use std::sync::Arc;
+
+/// The uses of one variable in one function.
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub variable: GlobalId,
+    pub function: FunctionId,
+    /// The instructions that name the variable, or a constant or alias that holds it. Sorted.
+    pub insts: Vec<InstId>,
+    /// The kernels that can run one of `insts`. Sorted; may be empty.
+    pub reachers: Arc<[FunctionId]>,
+}
+
+/// One operand that holds an LDS variable.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Site {
+    pub variable: GlobalId,
+    pub inst: InstId,
+    /// Where the operand is computed: for a phi, in the predecessor.
+    pub block: BlockId,
+}
+
+/// The sites in each function, sorted by variable and instruction.
+pub(crate) fn sites(module: &Module, references: &References) -> Lists<Site> {
+    let mut pairs = Vec::new();
+    for variable in module.global_ids().filter(|&global| is_lds(&module.globals[global])) {
+        for reference in references.outermost(Value::Global(variable)) {
+            let Value::Inst(inst) = reference.user else { continue };
+            let block = match &module.insts[inst].operation.detail {
+                Detail::Phi(predecessors) => predecessors[reference.operand as usize],
+                _ => module.insts[inst].block,
+            };
+            pairs.push((module.function_of(inst).0, Site { variable, inst, block }));
+        }
+    }
+    Lists::new(module.functions.len(), &pairs)
+}
+
+/// The uses, sorted by variable and function, and the kernels that reach each function.
+pub(crate) fn reach(
+    module: &Module,
+    graph: &Graph,
+    sites: &Lists<Site>,
+    kernels: &[FunctionId],
+) -> (Vec<Use>, Vec<Kernels>) {
+    let of_node = graph.reachers(kernels);
+    let pairs: Vec<_> =
+        graph.nodes.iter().enumerate().filter_map(|(id, node)| Some((node.function?.0, id))).collect();
+    let contexts = Lists::new(module.functions.len(), &pairs);
+    let (mut uses, mut of_function) = (Vec::new(), Vec::new());
+    for function in module.function_ids() {
+        let contexts = &contexts[function.index()];
+        let all = union(contexts.iter().map(|&node| &of_node[node]));
+        for sites in sites[function.index()].chunk_by(|a, b| a.variable == b.variable) {
+            let runs = |node: &Node| sites.iter().any(|site| node.runs(module, site.block));
+            let running = || contexts.iter().filter(|&&node| runs(&graph.nodes[node]));
+            let reachers = match running().count() == contexts.len() {
+                true => all.clone(),
+                false => union(running().map(|&node| &of_node[node])),
+            };
+            let mut insts: Vec<_> = sites.iter().map(|site| site.inst).collect();
+            insts.dedup();
+            uses.push(Use { variable: sites[0].variable, function, insts, reachers });
+        }
+        of_function.push(all);
+    }
+    uses.sort_by_key(|found| found.variable);
+    (uses, of_function)
+}
