@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Usage: lint-scripts.sh VENV
+# Checks every shell and Python script in the repository, with the ruff and mypy of VENV.
+set -euo pipefail
+venv=$1
+
+mapfile -t shell < <(git grep --untracked -lE '^#!.*[/ ](ba)?sh$' -- ':!*.md' ':!*.rs' ':!*.test')
+mapfile -t python < <(git ls-files --cached --others --exclude-standard '*.py')
+
+shellcheck "${shell[@]}"
+"$venv/bin/ruff" check --no-cache --line-length 120 "${python[@]}"
+# One at a time, because scripts in different folders may have the same name.
+for script in "${python[@]}"; do
+  "$venv/bin/mypy" --strict --scripts-are-modules --no-error-summary --cache-dir "$venv/mypy" "$script"
+done
