@@ -226,7 +226,7 @@ pub(crate) enum Op {
     },
     Return(Box<[Operand]>),
     Trap,
-    Unknown(Box<str>),
+    Unknown,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -52,7 +52,10 @@ impl Side<'_> {
             Stop::Trap => "traps or reaches `unreachable`".into(),
             Stop::NoFunction => "calls an address that is no function".into(),
             Stop::Deadlock => "waits for memory that nothing changes".into(),
-            Stop::Unknown(what) => format!("needs what the interpreter does not know: {what}"),
+            Stop::Unknown => "executes an unknown operation".into(),
+            Stop::NoBody { function } => {
+                format!("calls the unknown function @{}", self.program.functions[*function as usize].name)
+            }
             Stop::Steps => "reaches the step limit".into(),
             Stop::Limit(what) => format!("exceeds the interpreter's limit on {what}"),
         };
@@ -74,7 +77,7 @@ pub fn fault_kind(stop: &Stop) -> Option<FaultKind> {
         Stop::Denied { .. } => FaultKind::DeniedInput,
         Stop::NoKernelId => FaultKind::NoKernelId,
         Stop::OutsidePrivate | Stop::Trap | Stop::NoFunction | Stop::Deadlock => FaultKind::Crash,
-        Stop::Unknown(_) | Stop::Steps | Stop::Limit(_) => return None,
+        Stop::Unknown | Stop::NoBody { .. } | Stop::Steps | Stop::Limit(_) => return None,
     })
 }
 
@@ -97,7 +100,7 @@ impl Pair<'_> {
         let (write, other) = bad.overwriter.as_ref()?;
         let [x, y, z] = launch.item_id(write.place.item);
         let reason = format!(
-            "AFTER reads {} at LDS address {}, where work-item {x},{y},{z} wrote {other} with {}",
+            "AFTER reads `{}` at LDS address {}, where work-item {x},{y},{z} wrote `{other}` with {}",
             bad.variable,
             bad.read.address.max(write.address),
             self.after.describe_site(write.place.site)

@@ -82,6 +82,16 @@ impl Pair<'_> {
         self.options.group_size.map(|size| size.0).or(self.kernel.required_group)
     }
 
+    /// Why the kernel cannot be launched with the user's group size, if it cannot.
+    pub(super) fn forbidden_group(&self) -> Option<String> {
+        let (group, (least, most)) = (self.options.group_size?.0, self.kernel.group_range);
+        if let Some([x, y, z]) = self.kernel.required_group.filter(|&required| required != group) {
+            return Some(format!("the kernel requires the group size {x},{y},{z}"));
+        }
+        let is_allowed = (least..=most).contains(&group.iter().product());
+        (!is_allowed).then(|| format!("the kernel allows only groups of {least} to {most} work-items"))
+    }
+
     /// The group sizes to try, largest first: powers of two, and the lengths of the arrays in `spans`.
     pub(super) fn groups(&self, spans: &[Span], reads_y: bool) -> Vec<[u32; 3]> {
         let (least, most) = self.kernel.group_range;

@@ -1,6 +1,7 @@
 //! Compares the kernels of two programs.
 
 mod describe;
+mod evidence;
 mod judge;
 mod launches;
 mod outputs;

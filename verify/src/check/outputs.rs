@@ -1,6 +1,5 @@
 //! Compares what two runs left in global memory.
 
-use crate::program::Program;
 use crate::run::{Memory, PAGE};
 use crate::scalar::Value;
 
@@ -33,25 +32,37 @@ pub fn written(memory: &mut Memory) -> Written {
 }
 
 /// Whether `after` is one of the values that `before` allows.
-pub fn allows(before: Value, after: Value) -> bool {
+fn allows(before: Value, after: Value) -> bool {
     before.address || ((before.bits ^ after.bits) | after.undefined) & !before.undefined == 0
 }
 
+/// Makes both runs know a variable that either has at `address`. It fails if one module lacks it.
+fn share_variable(a: &mut Memory, b: &mut Memory, address: u64) -> bool {
+    match (a.variable_at(address), b.variable_at(address)) {
+        (Some(variable), None) => b.address_of(&variable.name).is_some(),
+        (None, Some(variable)) => a.address_of(&variable.name).is_some(),
+        _ => true,
+    }
+}
+
+/// Whether two runs of one module left the same byte.
+pub fn is_steady(a: &mut Memory, b: &mut Memory, address: u64) -> bool {
+    share_variable(a, b, address) && byte(a, address) == byte(b, address)
+}
+
 /// The addresses of the bytes that differ, in order.
-pub fn differences(before: &mut Memory, after: &mut Memory, after_program: &Program) -> Vec<u64> {
+pub fn differences(before: &mut Memory, after: &mut Memory) -> Vec<u64> {
     let mut pages = Vec::from_iter(before.written_pages().chain(after.written_pages()));
     pages.sort_unstable();
     pages.dedup();
     let mut differences = Vec::new();
     for page in pages {
         // A variable that one module lacks is internal, so the host cannot see it.
-        let is_seen = match (before.variable_at(page), after.variable_at(page)) {
-            (Some(variable), None) => after_program.variables.iter().any(|other| other.name == variable.name),
-            (None, Some(_)) => false,
-            _ => true,
-        };
+        if !share_variable(before, after, page) {
+            continue;
+        }
         let (old, new) = (before.find_global(page), after.find_global(page));
-        for word in (0..PAGE).step_by(8).filter(|_| is_seen) {
+        for word in (0..PAGE).step_by(8) {
             if before.global.load(old + word, 8) == after.global.load(new + word, 8) {
                 continue;
             }

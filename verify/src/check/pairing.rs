@@ -65,10 +65,22 @@ impl Writers {
     }
 }
 
-pub fn pair(before: &[Event], spans: &[Span], after: &[Event]) -> Pairing {
+/// The spans by address. Those that overlap in BEFORE already are one variable.
+fn disjoint(spans: &[Span]) -> Vec<Span> {
     let mut spans = spans.to_vec();
     spans.sort_by_key(|span| span.address);
-    spans.dedup_by_key(|span| span.address);
+    spans.dedup_by(|later, earlier| {
+        let distance = later.address - earlier.address;
+        let overlaps = distance < earlier.size;
+        earlier.size =
+            if overlaps { earlier.size.max(distance.saturating_add(later.size)) } else { earlier.size };
+        overlaps
+    });
+    spans
+}
+
+pub fn pair(before: &[Event], spans: &[Span], after: &[Event]) -> Pairing {
+    let spans = disjoint(spans);
     let mut placements = vec![Placement::Unseen; spans.len()];
     let mut walk = Walk { after, next: 0, is_exact: true, writers: Writers::default() };
     let mut pairing = Pairing::default();
@@ -78,7 +90,9 @@ pub fn pair(before: &[Event], spans: &[Span], after: &[Event]) -> Pairing {
         }
         let address = u64::from(event.address);
         let index = spans.partition_point(|span| span.address <= address).checked_sub(1);
-        let Some(variable) = index.filter(|&index| address - spans[index].address < spans[index].size) else {
+        let Some(variable) = index
+            .filter(|&index| address - spans[index].address + u64::from(event.size) <= spans[index].size)
+        else {
             continue;
         };
         let name = || spans[variable].name.clone();
@@ -113,9 +127,12 @@ impl Walk<'_> {
     /// Finds the twin of an access of BEFORE, and moves past it.
     fn find(&mut self, event: &Event, placement: Placement, variable: usize) -> Option<Event> {
         let is_twin = |other: &Event| {
+            let is_alike = event.data.zip(other.data).is_none_or(|(a, b)| a == b);
             let is_placed = match placement {
-                Placement::Moved(distance) => other.address == event.address.wrapping_add(distance),
-                _ => !event.is_write || event.data.zip(other.data).is_none_or(|(a, b)| a == b),
+                Placement::Moved(distance) => {
+                    other.address == event.address.wrapping_add(distance) && (is_alike || !event.is_write)
+                }
+                _ => is_alike,
             };
             is_placed
                 && (other.place.item, other.size, other.is_write)

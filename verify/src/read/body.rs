@@ -66,7 +66,7 @@ impl<'a, 'l> Body<'a, 'l> {
     fn parameters(&mut self, function: Value) {
         let parameters = function.parameters();
         if parameters.iter().filter(|&&parameter| self.result(parameter).is_none()).count() > 0 {
-            self.emit(Op::Unknown("a parameter's type".into()));
+            self.emit(Op::Unknown);
         }
         self.function.parameter_registers = self.function.registers;
         for (parameter, index) in parameters.into_iter().zip(0..) {
@@ -134,7 +134,7 @@ impl<'a, 'l> Body<'a, 'l> {
                 None => None,
             };
             if translated.is_none() {
-                self.emit(Op::Unknown("the operation".into()));
+                self.emit(Op::Unknown);
             }
         }
     }

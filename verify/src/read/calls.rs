@@ -32,6 +32,9 @@ const WITHOUT_EFFECT: [&str; 20] = [
     "amdgcn.buffer.wbinvl1",
 ];
 
+/// OpenCL's `wait_group_events`, which is a barrier. It stays undefined if the library mangles it otherwise.
+const WAIT_GROUP_EVENTS: &str = "_Z17wait_group_events";
+
 /// The number that `s_barrier_signal` and `s_barrier_wait` give the whole group's barrier is -1.
 fn is_group_barrier(id: Value) -> bool {
     matches!(id.number(), Some(0xffff | 0xffff_ffff))
@@ -77,6 +80,9 @@ impl Body<'_, '_> {
             LLVMInlineAsmValueKind => return self.assembly(call, args),
             LLVMFunctionValueKind => match base_name(&callee.name()) {
                 Some(name) => return self.intrinsic(call, name, args),
+                None if callee.name().starts_with(WAIT_GROUP_EVENTS) && callee.blocks().is_empty() => {
+                    return self.emit(Op::Barrier);
+                }
                 None => Callee::Direct(self.function_ids[&callee]),
             },
             _ => Callee::Indirect(self.single(callee)?),

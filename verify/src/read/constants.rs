@@ -1,5 +1,6 @@
 //! Translates constants and initialisers, without recursion.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -49,8 +50,8 @@ impl<'a> Constants<'a> {
             if inputs_done {
                 let scalars = self.translate(value).map(Rc::from);
                 self.known.insert(value, scalars);
-            } else if !self.known.contains_key(&value) {
-                self.known.insert(value, None);
+            } else if let Entry::Vacant(entry) = self.known.entry(value) {
+                entry.insert(None);
                 work.push((value, true));
                 work.extend(self.inputs(value).into_iter().map(|input| (input, false)));
             }

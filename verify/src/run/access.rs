@@ -1,6 +1,7 @@
 //! Loads, stores, atomics and block copies, with the checks on their addresses.
 
 use super::bytes::Bytes;
+use super::control::POLLS_PER_TURN;
 use super::rows::{MAX_LANES, lanes};
 use super::{Event, Machine, PAGE, Stop};
 use crate::program::{Access, Operand, Part, space};
@@ -134,6 +135,9 @@ impl Machine<'_, '_> {
     #[inline(always)]
     fn trace(&mut self, location: Location, size: u64, is_write: bool) {
         if let Location::Lds { at, address } = location {
+            if is_write && self.setup.interleaves {
+                self.wave.polls = POLLS_PER_TURN;
+            }
             self.push_event(address, size, is_write, self.memory.lds.fingerprint(at, size as usize));
         }
     }
@@ -143,7 +147,7 @@ impl Machine<'_, '_> {
         if record.last_site.replace(place.site) != Some(place.site) {
             record.sites.insert(place.site);
         }
-        if record.trace.len() < MAX_EVENTS {
+        if record.trace.len() < MAX_EVENTS && !self.setup.interleaves {
             record.trace.push(Event { place, address, size: size as u32, is_write, data });
         }
     }

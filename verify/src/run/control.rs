@@ -6,7 +6,7 @@ use crate::program::{Callee, Edge, Inputs, Op, Operand};
 use crate::scalar::{Value, mask};
 
 /// A wave that has polled memory this often lets the others run.
-const POLLS_PER_TURN: u32 = 128;
+pub const POLLS_PER_TURN: u32 = 128;
 /// The most that the registers and private memory of a group may take.
 const MAX_STACK_BYTES: usize = 1 << 30;
 
@@ -133,7 +133,7 @@ impl Machine<'_, '_> {
                     }
                 }
                 Op::Trap => return Err(Stop::Trap),
-                Op::Unknown(what) => return Err(Stop::Unknown(what.to_string())),
+                Op::Unknown => return Err(Stop::Unknown),
             }
         }
         Ok(Pause::Waiting)
@@ -223,7 +223,7 @@ impl Machine<'_, '_> {
     fn new_frame(&mut self, id: u32, registers: usize, active: Mask) -> Result<Frame, Stop> {
         let function = &self.program.functions[id as usize];
         if function.ops.is_empty() {
-            return Err(Stop::Unknown(format!("the body of @{}", function.name)));
+            return Err(Stop::NoBody { function: id });
         }
         let end = registers + function.registers as usize;
         self.charge_stack(end.saturating_sub(self.wave.rows.len()) * self.width * size_of::<u64>())?;

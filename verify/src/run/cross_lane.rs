@@ -24,9 +24,7 @@ impl Machine<'_, '_> {
                 self.output.fill(value);
             } else {
                 for lane in lanes(frame.active) {
-                    let value = operands
-                        .lane(op, lane, result)
-                        .ok_or_else(|| Stop::Unknown("the operation".into()))?;
+                    let value = operands.lane(op, lane, result).ok_or(Stop::Unknown)?;
                     self.output.set(lane, value);
                 }
             }

@@ -9,6 +9,10 @@ const ARGUMENTS: u64 = 0x6000 << 48;
 const IMPLICIT_ARGUMENTS: u64 = 0x6001 << 48;
 const DISPATCH_PACKET: u64 = 0x6002 << 48;
 const QUEUE: u64 = 0x6003 << 48;
+const HEAP: u64 = 0x3000 << 48;
+const HEAP_SIZE: u64 = 1 << 32;
+/// The address and size of the heap, which OpenMP's host runtime writes before a launch.
+const OPENMP_HEAP_VARIABLE: &str = "__omp_rtl_device_memory_pool";
 /// What an LDS pointer argument is aligned to.
 const LDS_ARGUMENT_ALIGN: u64 = 256;
 
@@ -29,6 +33,7 @@ impl<'a> Machine<'a, '_> {
     /// Fills the memory that describes the launch, and returns the kernel's first registers.
     pub(super) fn prepare_launch(&mut self) -> Vec<Value> {
         self.describe_grid();
+        self.provide_heap();
         let mut registers = Vec::new();
         for (index, (parameter, scalars)) in
             self.kernel().parameters.iter().zip(&self.launch.arguments).enumerate()
@@ -47,6 +52,13 @@ impl<'a> Machine<'a, '_> {
             }
         }
         registers
+    }
+
+    fn provide_heap(&mut self) {
+        if let Some(pool) = self.memory.address_of(OPENMP_HEAP_VARIABLE) {
+            self.memory.preset(pool, 8, Value::new(HEAP));
+            self.memory.preset(pool + 8, 8, Value::new(HEAP_SIZE));
+        }
     }
 
     /// The offsets are those of `hsa_kernel_dispatch_packet_t` and of code object version 5.

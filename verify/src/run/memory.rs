@@ -250,6 +250,12 @@ impl<'a> Memory<'a> {
         }
     }
 
+    /// The address of the variable with this name, whether or not the kernel has used it.
+    pub fn address_of(&mut self, name: &str) -> Option<u64> {
+        let id = self.program.variables.iter().position(|variable| variable.name == name)?;
+        Some(self.variable_address(id as u32, false).bits)
+    }
+
     fn variable_address(&mut self, id: u32, loses_dynamic: bool) -> Value {
         let variable = &self.program.variables[id as usize];
         if variable.space != space::LDS {

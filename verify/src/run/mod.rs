@@ -65,6 +65,8 @@ pub(crate) struct Setup {
     /// The order of the waves: 0 is forwards, 1 backwards, and the others are seeded.
     pub order: u32,
     pub steps: u64,
+    /// Ends a wave's turn after each of its writes to LDS.
+    pub interleaves: bool,
     /// Makes every work-item a wave of its own.
     pub splits_waves: bool,
     /// Reverses the order of the LDS variables, and aligns each no more than it asks.
@@ -106,7 +108,8 @@ pub(crate) enum Stop {
     Trap,
     NoFunction,
     Deadlock,
-    Unknown(String),
+    Unknown,
+    NoBody { function: u32 },
     Steps,
     Limit(&'static str),
 }
