@@ -1,7 +1,7 @@
 //! Reading inputs, and writing outputs whole or not at all.
 
 use crate::Failure;
-use lds_engine::{Ir, ReadError, ReadErrorKind};
+use lds_engine::{Ir, Listing, Module, ReadError, ReadErrorKind};
 use miette::{LabeledSpan, MietteDiagnostic, NamedSource, Report};
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
@@ -29,8 +29,15 @@ impl Source {
             false => File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
         };
         result.map_err(|error| Failure::usage(format!("cannot read {name}: {error}")))?;
-        let ir = Ir::parse(&name, &bytes).map_err(|error| unreadable(&error, &bytes))?;
+        let ir = crate::guard::reading(&name, bytes.len(), || Ir::parse(&name, &bytes));
+        let ir = ir.map_err(|error| unreadable(&error, &bytes))?;
         Ok(Self { name, bytes, ir })
+    }
+
+    /// Where things stand in the user's own text, or else in the printed module.
+    pub fn listing(&self, module: &Module) -> Listing {
+        let text = std::str::from_utf8(&self.bytes).ok().filter(|_| !self.is_bitcode());
+        text.and_then(|text| Listing::of_text(text, module)).unwrap_or_else(|| self.ir.listing())
     }
 
     /// Whether it was bitcode, bare or in its wrapper.

@@ -38,6 +38,29 @@ pub struct EngineArgs {
     pub force: Vec<Selector>,
 }
 
+/// What decides the facts about a module, for commands that choose nothing.
+#[derive(Clone, Debug, clap::Args)]
+pub struct ModuleArgs {
+    /// The processor of kernels that have no `target-cpu`
+    #[arg(long, value_name = "CPU")]
+    mcpu: Option<String>,
+    /// How to decide which variables a kernel reaches
+    #[arg(long, value_enum, default_value_t = ReachArg::Sharp)]
+    reach: ReachArg,
+    /// A cost model that describes more processors
+    #[arg(long, value_name = "NAME|FILE", default_value = "default")]
+    cost: String,
+}
+
+impl ModuleArgs {
+    pub(crate) fn engine(&self, rules: RuleSet) -> Result<Engine, Failure> {
+        let Self { mcpu, reach, cost } = self.clone();
+        let (with, param, forbid, force) = Default::default();
+        EngineArgs { rules: vec![], with, param, cost, mcpu, reach, effort: 0, forbid, force }
+            .engine_with(rules)
+    }
+}
+
 /// The values of `--reach`.
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 pub enum ReachArg {

@@ -78,6 +78,8 @@ pub struct Input<'m> {
     pub module: &'m Module,
     pub facts: Facts<'m>,
     pub kernels: Vec<Kernel>,
+    /// Why a kernel without LDS is not among them. It matters only to rules that could give it some.
+    pub unknown_target: Option<Diagnosis>,
     kernel_ids: FxHashMap<FunctionId, KernelId>,
 }
 
@@ -95,18 +97,17 @@ impl<'m> Input<'m> {
         let facts = Facts::new(module, options.reach);
         let reached = reached(module, &facts);
         let mut tiers = FxHashMap::default();
-        let mut kernels = Vec::new();
+        let (mut kernels, mut unknown_target) = (Vec::new(), None);
         for &function in facts.kernels().iter().filter(|_| !module.sanitized) {
             let reached = reached[function.index()];
             match Kernel::new(module, function, reached, cost, options, &mut tiers) {
                 Ok(kernel) => kernels.push(Kernel { alone: [kernels.len() as KernelId].into(), ..kernel }),
                 Err(error) if reached.unplaced || reached.placed_end > 0 => return Err(error.about(function)),
-                // With no LDS there is no budget to know.
-                Err(_) => {}
+                Err(error) => unknown_target = unknown_target.or(Some(error.about(function))),
             }
         }
         let kernel_ids = kernels.iter().zip(0..).map(|(kernel, id)| (kernel.function, id)).collect();
-        Ok(Self { module, facts, kernels, kernel_ids })
+        Ok(Self { module, facts, kernels, unknown_target, kernel_ids })
     }
 
     pub fn kernel_id(&self, function: FunctionId) -> Option<KernelId> {

@@ -39,6 +39,7 @@ mod problem;
 mod refuse;
 pub mod report;
 pub mod rules;
+pub mod survey;
 
 pub use admit::check_triple;
 pub use analysis::{Analysis, KernelSummary, Rewritten};
@@ -46,7 +47,7 @@ pub use cost::CostModel;
 pub use diagnosis::Diagnosis;
 pub use lds_dsl::checked::RuleSet;
 pub use lds_facts::Reach;
-pub use lds_llvm::{Ir, ReadError, ReadErrorKind, llvm_version, on_fatal_error};
+pub use lds_llvm::{Ir, Listing, ReadError, ReadErrorKind, llvm_version, on_fatal_error};
 pub use lds_model::ir::Module;
 pub use options::{Options, Selector};
 pub use outcome::{Outcome, Tally};

@@ -4,7 +4,11 @@ mod batch;
 mod check;
 mod compare;
 mod explain;
+mod facts;
+mod fmt;
 mod generate;
+mod new;
+mod query;
 mod report;
 mod rewrite;
 mod rules;
@@ -35,7 +39,11 @@ enum Command {
     Compare(compare::Args),
     Check(check::Args),
     Test(test::Args),
+    Fmt(fmt::Args),
+    New(new::Args),
     Rules(rules::Args),
+    Facts(facts::Args),
+    Query(query::Args),
     Generate(generate::Args),
     #[command(hide = true)]
     Worker(worker::Args),
@@ -52,6 +60,10 @@ impl Cli {
             Command::Compare(args) => args.run(),
             Command::Generate(args) => args.run(),
             Command::Worker(args) => args.run(),
+            Command::Fmt(args) => args.run(),
+            Command::New(args) => args.run(),
+            Command::Facts(args) => args.run(),
+            Command::Query(args) => args.run(),
             Command::Check(args) => args.run(),
             Command::Test(args) => args.run(),
             Command::Rules(args) => args.run(),

@@ -12,7 +12,7 @@ use lds_model::types::TypeKind as Kind;
 use lds_model::{FunctionId, InstId, TypeId};
 
 impl Eval<'_, '_> {
-    pub(super) fn fact(&mut self, builtin: Builtin, arguments: &[Val], span: Span) -> Evaluated {
+    pub fn fact(&mut self, builtin: Builtin, arguments: &[Val], span: Span) -> Evaluated {
         let result = match arguments {
             [] if builtin == Kernels => Some(self.kernels()),
             [] if builtin == Variables => Some(self.input_variables().map(Val::Variable).collect()),
@@ -137,11 +137,19 @@ impl Eval<'_, '_> {
     }
 
     fn accesses(&self, object: Option<Object>) -> Val {
-        let all = |object| {
-            (0..self.input.facts.accesses(object).list.len())
-                .map(move |index| Val::Access(Access { object, index }))
+        let state = &self.graph.analysis;
+        let runs = |access: &Access| match access.object {
+            Object::Variable(global) => {
+                let inst = self.input.facts.accesses(access.object).list[access.index].inst;
+                let (variable, function) = (state.variable_of[&global], self.input.module.function_of(inst));
+                state.find_site(&Site::Uses { variable, function, maker: None }).is_some()
+            }
+            Object::Alloca(_) => true,
         };
-        object.into_iter().flat_map(all).collect()
+        let all = |object| {
+            (0..self.input.facts.accesses(object).list.len()).map(move |index| Access { object, index })
+        };
+        object.into_iter().flat_map(all).filter(runs).map(Val::Access).collect()
     }
 
     fn of_function(

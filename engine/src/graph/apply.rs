@@ -7,6 +7,7 @@ use super::state::{Bindings, Graph, Match, Site, SiteId, State, Verdict};
 use crate::eval::{Eval, Failure, Val, fail};
 use crate::{Selector, names};
 use egg::{Applier, Id, PatternAst, SearchMatches, Subst, Symbol};
+use lds_dsl::checked::{BinaryOp, Expr, ExprKind, Rule, Type};
 use lds_solver::FiringId;
 use smallvec::SmallVec;
 
@@ -51,7 +52,9 @@ pub struct Fire {
 impl<'a> Applier<Node, State<'a>> for Fire {
     fn apply_matches(&self, graph: &mut Graph<'a>, found: &[SearchMatches<Node>], _: Symbol) -> Vec<Id> {
         let substs = found.iter().flat_map(|matches| &matches.substs);
-        let bound: Vec<_> = substs.filter_map(|subst| self.binder.bind(graph, subst)).collect();
+        let rule = &graph.analysis.rules.rules[self.rule];
+        let bound = substs.filter_map(|subst| self.binder.bind(graph, subst));
+        let bound: Vec<_> = bound.filter(|(bindings, _)| !is_mirror(rule, bindings)).collect();
         let mut keyed: Vec<_> = bound
             .into_iter()
             .map(|(bindings, uses)| (key(graph, &bindings, &uses), bindings, uses))
@@ -127,6 +130,21 @@ impl Fire {
         (draft.firing.demands.must, draft.firing.demands.parents) = (must, parents);
         extract::commit(graph, draft).map(Verdict::Fired)
     }
+}
+
+/// Whether a condition like `a < b` rules the match out. It is there to take each pair once, so what it
+/// drops is no candidate, and stays out of the trace.
+fn is_mirror(rule: &Rule, bindings: &Bindings) -> bool {
+    let bound = |expr: &Expr| match expr.kind {
+        ExprKind::Local(local) if expr.ty == Type::Lds => {
+            bindings.iter().find(|binding| binding.0 == local).map(|binding| &binding.1)
+        }
+        _ => None,
+    };
+    rule.conditions.iter().any(|condition| match &condition.kind {
+        ExprKind::Binary(BinaryOp::Lt, a, b) => bound(a).zip(bound(b)).is_some_and(|(a, b)| a >= b),
+        _ => false,
+    })
 }
 
 /// What tells one match of a rule from another. The spelling of a pointer does not.

@@ -8,12 +8,14 @@ use crate::cost::Operation;
 use crate::eval::{Draft, Failure, fail};
 use crate::input::{Input, VariableId, is_unplaced};
 use egg::Id;
+use itertools::Itertools;
 use lds_dsl::source::Span;
+use lds_facts::{Access, Object};
 use lds_model::ir::{Inst, Module, Op, Value};
 use lds_model::plan::{Effect, Point, Step};
 use lds_model::types::{TypeKind, space};
 use lds_model::{FunctionId, GlobalId, InstId};
-use lds_solver::FiringId;
+use lds_solver::{FiringId, Position};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -40,7 +42,7 @@ struct Extractor<'g, 'a> {
     firing: Firing,
     spellings: Vec<Value>,
     mentions: BTreeMap<(VariableId, FunctionId), Kernels>,
-    claims: Vec<SiteId>,
+    claims: FxHashSet<SiteId>,
 }
 
 /// Records the firing that `draft` describes.
@@ -48,13 +50,27 @@ pub fn commit(graph: &mut Graph, draft: Draft) -> Result<FiringId, Failure> {
     let id = graph.analysis.firings.len() as FiringId;
     let input = graph.analysis.input.clone();
     let Draft { firing, actions, spellings } = draft;
-    let mut extractor =
-        Extractor { graph, input, id, firing, spellings, mentions: BTreeMap::new(), claims: vec![] };
+    let mut extractor = Extractor {
+        graph,
+        input,
+        id,
+        firing,
+        spellings,
+        mentions: BTreeMap::new(),
+        claims: FxHashSet::default(),
+    };
     let mut removed = Vec::new();
     for (action, span) in actions {
-        removed.extend(extractor.action(action, span)?.map(|inst| (inst, span)));
+        removed.extend(extractor.action(action, span)?.map(|gone| (gone, span)));
     }
-    removed.into_iter().try_for_each(|(inst, span)| extractor.check_unused(inst, span))?;
+    for (gone, span) in removed {
+        match gone {
+            Site::Address(variable, function) => extractor.check_unaccessed(variable, function, span)?,
+            Site::Result(inst) => extractor.check_unused(inst, span)?,
+            _ => {}
+        }
+    }
+    extractor.rely_on_storage();
 
     let Extractor { graph, mut firing, mentions, claims, .. } = extractor;
     for ((variable, function), reachers) in mentions {
@@ -71,8 +87,8 @@ pub fn commit(graph: &mut Graph, draft: Draft) -> Result<FiringId, Failure> {
 }
 
 impl Extractor<'_, '_> {
-    /// Adds one action. Gives the instruction whose result it takes away, if any.
-    fn action(&mut self, action: Action, span: Span) -> Result<Option<InstId>, Failure> {
+    /// Adds one action. Gives the result or the address that it takes away, if any.
+    fn action(&mut self, action: Action, span: Span) -> Result<Option<Site>, Failure> {
         let (site, class) = match action {
             Action::Insert(point, code) => {
                 let mut anchor = self.anchor(point, span);
@@ -100,10 +116,10 @@ impl Extractor<'_, '_> {
         self.claim(site, class);
         let has_value = class
             .is_some_and(|class| self.graph.analysis.types[self.graph[class].data].kind != TypeKind::Void);
-        let (gone, inst) = match *self.graph.analysis.site(site) {
-            Site::Inst(inst) if !has_value => (Site::Result(inst), Some(inst)),
-            Site::Uses { variable, function, maker: None } if !has_value => {
-                (Site::Address(variable, function), None)
+        let gone = match *self.graph.analysis.site(site) {
+            Site::Inst(inst) if !has_value => Site::Result(inst),
+            Site::Uses { variable, function, maker: None } if !has_value || !self.places(variable) => {
+                Site::Address(variable, function)
             }
             Site::Operand(inst, _) | Site::Align(inst, _) => {
                 self.rely_on(Site::Inst(inst));
@@ -111,9 +127,9 @@ impl Extractor<'_, '_> {
             }
             _ => return Ok(None),
         };
-        let gone = self.graph.analysis.site_id(gone);
-        self.claim(gone, None);
-        Ok(inst)
+        let id = self.graph.analysis.site_id(gone.clone());
+        self.claim(id, None);
+        Ok((!has_value).then_some(gone))
     }
 
     /// Adds the firing's way to the site's class. The site is not united with the term: they are equal
@@ -121,21 +137,62 @@ impl Extractor<'_, '_> {
     fn claim(&mut self, site: SiteId, term: Option<Id>) {
         let (class, way) = (site_class(self.graph, site), fact(self.graph, Head::Way(self.id, site), term));
         self.graph.union(class, way);
-        self.claims.push(site);
+        self.claims.insert(site);
     }
 
     fn rely_on(&mut self, site: Site) {
         self.firing.demands.relies_on.push(self.graph.analysis.site_id(site));
     }
 
+    /// A firing that accesses a variable, or gives it an address, needs all its uses to stay.
+    fn rely_on_storage(&mut self) {
+        let (state, demands) = (&self.graph.analysis, &self.firing.demands);
+        let pinned =
+            demands.placements.iter().filter(|placement| matches!(placement.position, Position::At(_)));
+        let variables =
+            demands.touches.iter().copied().chain(pinned.map(|placement| placement.variable)).unique();
+        let addresses = variables.flat_map(|variable| &state.uses[variable as usize]).filter_map(|&site| {
+            match *state.site(site) {
+                Site::Uses { variable, function, maker: None } => Some(Site::Address(variable, function)),
+                _ => None,
+            }
+        });
+        addresses.collect_vec().into_iter().for_each(|site| self.rely_on(site));
+    }
+
+    fn places(&self, variable: VariableId) -> bool {
+        self.firing.demands.placements.iter().any(|placement| placement.variable == variable.0)
+    }
+
+    fn is_claimed(&self, site: Site) -> bool {
+        self.graph.analysis.find_site(&site).is_some_and(|site| self.claims.contains(&site))
+    }
+
+    fn check_unaccessed(
+        &self,
+        variable: VariableId,
+        function: FunctionId,
+        span: Span,
+    ) -> Result<(), Failure> {
+        let Some(global) = self.graph.analysis.variables[variable].global() else { return Ok(()) };
+        let accesses = self.input.facts.accesses(Object::Variable(global));
+        let stays = |access: &Access| {
+            self.input.module.function_of(access.inst) == function
+                && !self.is_claimed(Site::Inst(access.inst))
+                && !self.is_claimed(Site::Operand(access.inst, access.operand))
+        };
+        if accesses.escape.is_some() || accesses.list.iter().any(stays) {
+            return fail(span, "it removes the uses of a variable that escapes, or that is still accessed");
+        }
+        Ok(())
+    }
+
     fn check_unused(&self, inst: InstId, span: Span) -> Result<(), Failure> {
-        let is_claimed =
-            |site: Site| self.graph.analysis.find_site(&site).is_some_and(|site| self.claims.contains(&site));
         let is_changed = |user: InstId| {
             let mut operands = self.input.module.insts[user].operation.operands.iter().zip(0..);
-            is_claimed(Site::Inst(user))
+            self.is_claimed(Site::Inst(user))
                 || operands.all(|(&operand, index)| {
-                    operand != Value::Inst(inst) || is_claimed(Site::Operand(user, index))
+                    operand != Value::Inst(inst) || self.is_claimed(Site::Operand(user, index))
                 })
         };
         let result = self.graph.analysis.find_site(&Site::Result(inst));

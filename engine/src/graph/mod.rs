@@ -25,6 +25,9 @@ const MAX_EQUALITY_GROWTH: usize = 8;
 /// Fills the graph from the input, and applies equalities and then rules until nothing new matches.
 pub(crate) fn saturate(state: State) -> Result<Graph, Diagnosis> {
     let wanted = Wanted::by(state.rules);
+    if let Some(error) = state.input.unknown_target.clone().filter(|_| wanted.sees_all_kernels()) {
+        return Err(error);
+    }
     let mut graph = Graph::new(state);
     if !graph.analysis.input.module.sanitized {
         wanted.seed(&mut graph);

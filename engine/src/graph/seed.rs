@@ -52,6 +52,11 @@ impl<'r> Wanted<'r> {
         }
     }
 
+    /// Whether rules can match in a kernel that has no LDS.
+    pub fn sees_all_kernels(&self) -> bool {
+        self.functions || !self.roots.is_empty()
+    }
+
     /// Adds the input's variables, functions and instructions.
     pub fn seed(&self, graph: &mut Graph) {
         let input = graph.analysis.input.clone();
@@ -69,7 +74,7 @@ impl<'r> Wanted<'r> {
         for id in input.module.function_ids() {
             let function = &input.module.functions[id];
             let is_kernel = function.role == Role::Kernel;
-            if function.is_declaration() || is_kernel && input.kernel_id(id).is_none() {
+            if function.is_declaration() {
                 continue;
             }
             if self.functions {
@@ -114,7 +119,12 @@ pub fn add_uses(
 ) {
     let state = &mut graph.analysis;
     let site = state.site_id(Site::Uses { variable, function, maker });
+    let is_reached = !reachers.is_empty();
     state.reachers.insert(site, reachers);
+    // No kernel could hold the variable, so no rule may place it, and the firing that made it is dropped.
+    if !is_reached {
+        return;
+    }
     if maker.is_none_or(|maker| state.variables[variable].origin == Origin::Firing(maker)) {
         state.uses[variable.index()].push(site);
     }

@@ -69,18 +69,7 @@ impl Planner<'_, '_> {
                 (overlapping[a.index()], overlapping[b.index()]) = (true, true);
             }
         }
-        // A rule may point one variable's uses at another, which then has accesses that are not its own.
-        let redirected =
-            |id: &usize| self.state.uses[*id].iter().any(|site| self.is_pointed_elsewhere(*site));
-        if (0..self.state.variable_of.len()).any(|id| redirected(&id)) {
-            return (vec![0; variables.len()], overlapping);
-        }
         (regions.into_labeling(), overlapping)
-    }
-
-    fn is_pointed_elsewhere(&self, site: u32) -> bool {
-        let Site::Uses { variable, .. } = *self.state.site(site) else { return false };
-        matches!(self.winners[&site], (firing, Action::Replace(..)) if !self.places(firing, variable))
     }
 
     /// The alignment of the variable's address in each function that uses it; `None` if some use no longer

@@ -38,7 +38,11 @@ impl Planner<'_, '_> {
     pub(super) fn replacement(&mut self, site: SiteId, function: FunctionId) -> Result<TermId, Diagnosis> {
         match self.winners[&site] {
             (firing, &Action::Replace(_, term)) => self.resolve(term, &mut Scope::new(firing, function)),
-            _ => Ok(self.poison()),
+            // Not poison: a loop may still compare two pointers into the variable.
+            _ => {
+                let ty = self.plan.types.pointer(space::LDS);
+                Ok(self.term(ty, TermKind::Int(0)))
+            }
         }
     }
 

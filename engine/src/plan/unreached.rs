@@ -40,7 +40,10 @@ impl Planner<'_, '_> {
                 }
                 exported.entry(function).or_default().push(variable);
                 // Left alone, the function can still be linked to its kernel and lowered then.
-                if !may_be_mixed && !self.is_lowered_in_functions(used) {
+                if !may_be_mixed
+                    && !self.is_lowered_in_functions(used)
+                    && initial_value(module, variable).is_none()
+                {
                     kept.insert(variable);
                     continue;
                 }
