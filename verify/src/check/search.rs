@@ -101,7 +101,10 @@ impl<'a> Search<'a> {
             // No other group size mends these.
             let is_hopeless = matches!(
                 outcome.stop,
-                Some((Stop::Unknown | Stop::NoBody { .. } | Stop::Steps | Stop::Deadlock, _))
+                Some((
+                    Stop::Unknown | Stop::NoBody { .. } | Stop::Steps | Stop::Limit(_) | Stop::Deadlock,
+                    _
+                ))
             );
             if is_hopeless || completed.len() == MAX_UNCLEAN_RUNS || self.is_exhausted() {
                 break;
