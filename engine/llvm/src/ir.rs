@@ -21,6 +21,8 @@ pub struct Ir {
     owns_module: bool,
     handles: OnceCell<Handles>,
     lost_debug_info: bool,
+    /// The input, until the module changes. LLVM would write the same module as other bytes.
+    bitcode: Option<Rc<[u8]>>,
     /// Outlives the module. Clones share it; a borrowed module has its owner's.
     context: Option<Rc<Context>>,
 }
@@ -67,10 +69,11 @@ impl Ir {
     /// Parses and verifies text or bitcode. `name` only appears in errors.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, ReadError> {
         let context = Rc::new(Context::create());
-        let (module, lost_debug_info) =
+        let parsed =
             parse::parse(Ctx(context.raw()), bytes).map_err(|kind| ReadError { name: name.into(), kind })?;
-        let mut ir = Self::new(module, true, Some(context));
-        ir.lost_debug_info = lost_debug_info;
+        let mut ir = Self::new(parsed.module, true, Some(context));
+        ir.lost_debug_info = parsed.lost_debug_info;
+        ir.bitcode = parsed.is_exact_bitcode.then(|| bytes.into());
         Ok(ir)
     }
 
@@ -85,7 +88,7 @@ impl Ir {
     fn new(module: Mod, owns_module: bool, context: Option<Rc<Context>>) -> Self {
         // SAFETY: the module is live, and `drop` frees it only if it is ours.
         let module = ManuallyDrop::new(unsafe { inkwell::module::Module::new(module.0) });
-        Self { module, owns_module, handles: OnceCell::new(), lost_debug_info: false, context }
+        Self { module, owns_module, handles: OnceCell::new(), lost_debug_info: false, bitcode: None, context }
     }
 
     pub(crate) fn raw(&self) -> Mod {
@@ -105,6 +108,8 @@ impl Ir {
     pub fn assume_amdhsa(&mut self) {
         if self.triple().is_empty() {
             self.raw().set_triple(c"amdgcn-amd-amdhsa");
+            parse::complete_layout(self.raw());
+            self.bitcode = None;
         }
     }
 
@@ -122,6 +127,10 @@ impl Ir {
 
     /// Carries out a plan for `module`, which [`Ir::read`] gave, and verifies the result. Ids are then stale.
     pub fn apply(&mut self, module: &Module, plan: &Plan) -> Result<(), EmitError> {
+        if emit::is_empty(plan) {
+            return Ok(());
+        }
+        self.bitcode = None;
         let result = emit::apply(self.raw(), self.handles(), module, plan);
         self.handles.take();
         result
@@ -133,9 +142,9 @@ impl Ir {
         unsafe { &*std::ptr::from_ref::<inkwell::module::Module<'static>>(&self.module).cast() }
     }
 
-    /// The module as bitcode.
+    /// The module as bitcode. Bitcode that nothing has changed comes back as it was given.
     pub fn to_bitcode(&self) -> Vec<u8> {
-        self.raw().bitcode()
+        self.bitcode.as_deref().map_or_else(|| self.raw().bitcode(), <[u8]>::to_vec)
     }
 
     /// The module as text.
@@ -177,6 +186,7 @@ impl Clone for Ir {
     fn clone(&self) -> Self {
         let mut copy = Self::new(self.raw().copy(), true, self.context.clone());
         copy.lost_debug_info = self.lost_debug_info;
+        copy.bitcode.clone_from(&self.bitcode);
         copy
     }
 }

@@ -76,24 +76,42 @@ impl ReadErrorKind {
     }
 }
 
-/// The module, and whether it lost debug info. After an error, the context frees what was parsed.
-pub fn parse(context: Ctx, bytes: &[u8]) -> Result<(Mod, bool), ReadErrorKind> {
+/// A verified module.
+pub struct Parsed {
+    pub module: Mod,
+    pub lost_debug_info: bool,
+    /// The input is bitcode, and nothing in it had to be put right.
+    pub is_exact_bitcode: bool,
+}
+
+/// After an error, the context frees what was parsed.
+pub fn parse(context: Ctx, bytes: &[u8]) -> Result<Parsed, ReadErrorKind> {
     process::leave_debug_info_unchecked();
     context.silence();
-    let module = if bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B") {
+    let is_bitcode = bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B");
+    let module = if is_bitcode {
         context.parse(bytes).map_err(|message| bitcode_error(&message))?
     } else {
         parse_text(context, bytes)?
     };
-    if module.layout_text().is_empty() && module.triple().starts_with("amdgcn") {
+    let got_layout = complete_layout(module);
+    let outdated = !module.has_current_debug_version() && module.strip_debug_info();
+    let lost_debug_info = match module.verify() {
+        Ok(()) => outdated,
+        Err(_) if module.strip_debug_info() && module.verify().is_ok() => true,
+        Err(message) => return Err(ReadErrorKind::Invalid(first_lines(&message))),
+    };
+    Ok(Parsed { module, lost_debug_info, is_exact_bitcode: is_bitcode && !got_layout && !lost_debug_info })
+}
+
+/// Gives an AMDGCN module the layout that `llc` would, if its own is missing or partial, and says so.
+/// The bitcode reader turns a missing one into a partial one.
+pub fn complete_layout(module: Mod) -> bool {
+    let is_partial = module.triple().starts_with("amdgcn") && !module.layout_text().contains("p3:32");
+    if is_partial {
         module.set_layout(AMDGCN_LAYOUT);
     }
-    let outdated = !module.has_current_debug_version() && module.strip_debug_info();
-    match module.verify() {
-        Ok(()) => Ok((module, outdated)),
-        Err(_) if module.strip_debug_info() && module.verify().is_ok() => Ok((module, true)),
-        Err(message) => Err(ReadErrorKind::Invalid(first_lines(&message))),
-    }
+    is_partial
 }
 
 /// The start of the verifier's report, which can be as long as the module.

@@ -31,6 +31,18 @@ impl Emitter<'_> {
         Ok(placeholder)
     }
 
+    /// Erases the placeholders, and links the blocks in the order in which the parser would, so that the
+    /// printed lists of predecessors are the same after a second run.
+    pub(super) fn close_entries(&mut self) {
+        for (function, placeholder) in std::mem::take(&mut self.entries) {
+            placeholder.erase();
+            for jump in self.function(function).blocks().map(Blk::last) {
+                (0..jump.successor_count())
+                    .for_each(|index| jump.set_successor(index, jump.successor(index)));
+            }
+        }
+    }
+
     pub(super) fn steps(&mut self, steps: &[Step], cursor: &mut Cursor) -> Result {
         steps.iter().try_for_each(|step| match step {
             Step::Compute(term) => self.term(*term, cursor).map(drop),

@@ -57,9 +57,6 @@ struct Emitter<'a> {
 
 /// Applies `plan` to `target`, which `module` and `handles` were read from.
 pub fn apply(target: Mod, handles: &Handles, module: &Module, plan: &Plan) -> Result {
-    if is_empty(plan) {
-        return Ok(());
-    }
     let context = target.context();
     // SAFETY: the context outlives this reference.
     let owner = unsafe { inkwell::context::ContextRef::new(context.0) }.create_builder();
@@ -86,7 +83,8 @@ pub fn apply(target: Mod, handles: &Handles, module: &Module, plan: &Plan) -> Re
     barriers::number(target)
 }
 
-fn is_empty(plan: &Plan) -> bool {
+/// Whether the plan leaves a module as it is.
+pub fn is_empty(plan: &Plan) -> bool {
     let code = plan.edits.len() + plan.aliasing.len() + plan.overlapping.len();
     code + plan.frames.len() + plan.kernel_ids.len() + plan.dead_functions.len() + plan.dead_variables.len()
         == 0
@@ -105,7 +103,7 @@ impl Emitter<'_> {
         self.finish_replacements()?;
         self.replace_uses()?;
         self.mark_explicit_uses()?;
-        self.entries.values().for_each(|placeholder| placeholder.erase());
+        self.close_entries();
         self.drop_stale_attributes();
         self.replace_placed_in_initializers()?;
         self.remove_dead()

@@ -54,6 +54,7 @@ impl Val {
         fn gep_flags() -> u32 = LLVMGEPGetNoWrapFlags;
         fn set_metadata(kind: u32, node: Option<Val>) = LLVMSetMetadata;
         fn set_debug_location(location: Option<Md>) = inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
+        fn set_successor(index: u32, block: Blk) = LLVMSetSuccessor;
         fn unlink() = LLVMInstructionRemoveFromParent;
         fn erase() = LLVMInstructionEraseFromParent;
     }

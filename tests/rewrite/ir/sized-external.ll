@@ -1,0 +1,34 @@
+; An external variable with a size is static LDS.
+; RUN: for rules in default table hybrid pointer; do lowers %s %t.$rules.ll --rules $rules || exit; done
+; RUN: FileCheck %s --implicit-check-not=dynlds < %t.default.ll
+
+; CHECK-DAG: "amdgpu-lds-size"="16"
+; CHECK-DAG: "amdgpu-lds-size"="272"
+target triple = "amdgcn-amd-amdhsa"
+
+@v = external addrspace(3) global [4 x i32]
+
+define internal void @f(ptr addrspace(1) %out, i32 %i) noinline {
+  store i32 3, ptr addrspace(3) @v
+  %x = load volatile i32, ptr addrspace(3) @v
+  store i32 %x, ptr addrspace(1) %out
+  ret void
+}
+
+@own = internal addrspace(3) global [64 x i32] poison
+
+define amdgpu_kernel void @plain(ptr addrspace(1) %out, i32 %i) #9 {
+  call void @f(ptr addrspace(1) %out, i32 %i)
+  ret void
+}
+
+define amdgpu_kernel void @padded(ptr addrspace(1) %out, i32 %i) #9 {
+  store i32 %i, ptr addrspace(3) @own
+  call void @f(ptr addrspace(1) %out, i32 %i)
+  %kept = load i32, ptr addrspace(3) @own
+  %next = getelementptr i32, ptr addrspace(1) %out, i32 1
+  store i32 %kept, ptr addrspace(1) %next
+  ret void
+}
+
+attributes #9 = { "amdgpu-flat-work-group-size"="1,1" }
