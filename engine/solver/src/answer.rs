@@ -64,7 +64,7 @@ impl State<'_> {
                 index.slots.find(given.variable, theirs.kernel).is_some_and(|s| self.is_live(s));
             is_neighbour && self.span(other).meets(&wanted)
         };
-        let is_possible = at % given.align == 0 && at >= index.kernel(given.kernel).occupied;
+        let is_possible = at.is_multiple_of(given.align) && at >= index.kernel(given.kernel).occupied;
         match named.find(|tie| is_possible && tie.slots.iter().any(is_in_way)) {
             Some(tie) => Fault::Conflict(tie.firing.min(firing), tie.firing.max(firing)),
             None => Fault::BadAddress(firing, given.variable),

@@ -142,6 +142,13 @@ impl Objective<'_> {
         Self(&self.0[..self.level_of(term).map_or(self.0.len(), |level| level + 1)])
     }
 
+    /// The other levels, if the last is `Bytes` alone and only breaks ties in `Allocated`.
+    pub fn without_last_bytes(self) -> Option<Self> {
+        let (last, others) = self.0.split_last()?;
+        (matches!(last[..], [(Term::Bytes, _)]) && Self(others).counts(Term::Allocated))
+            .then_some(Self(others))
+    }
+
     /// Whether `term` is weighed against another one in its level.
     pub fn trades(self, term: Term) -> bool {
         self.level_of(term).is_some_and(|level| self.0[level].len() > 1)

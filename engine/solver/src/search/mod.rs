@@ -17,7 +17,7 @@ use crate::pack::align_up;
 use crate::parts::Part;
 use crate::repair::{Block, Growth};
 use crate::state::{Hold, Mark, State};
-use crate::{FiringId, Frame, Group, KernelId};
+use crate::{FiringId, Frame, Group, KernelId, Options};
 
 /// So many parts of equal size each get all the base steps of a phase.
 const FULL_SHARES: u64 = 16;
@@ -36,30 +36,31 @@ pub(crate) fn solve<'p>(
     state: &mut State<'p>,
     chooser: &mut Chooser<'p>,
     part: &Part,
-    effort: u32,
+    options: Options,
 ) -> Outcome {
-    let index = state.index;
+    let objective = state.index.objective;
     let has_spare = part.firings.iter().any(|&firing| chooser.role(firing).spare);
     chooser.allows_spare = false;
-    let mut search = Search::new(state, chooser, part, effort);
+    let mut search = Search::new(state, chooser, part, options.effort);
     search.run();
     let baselines: Vec<u64> =
         part.kernels.iter().map(|&kernel| search.state.extent(kernel).needed()).collect();
-    let mut is_baseline_proven = true;
+    let are_ceilings_sure = !has_spare || search.is_proven();
     if has_spare {
-        is_baseline_proven = search.is_proven();
         search.add_spare();
     }
-    search.tidy();
-    let objective = index.objective;
-    let proven = is_baseline_proven && search.is_proven();
-    // Ceilings from a baseline that is not the best may be too low, and so may not raise the bound.
-    let bound = if is_baseline_proven { search.bound } else { search.first_bound };
-    let cost = objective.values(&search.state.cost);
-    let bound = if proven { cost.clone() } else { objective.values(&bound) };
+    let proven = are_ceilings_sure && search.is_proven();
+    let bound = match (proven, are_ceilings_sure) {
+        (true, _) => search.state.cost,
+        (false, true) => search.bound,
+        // The exact search may have ruled out answers that the true ceilings allow.
+        (false, false) => search.first_bound,
+    };
+    search.tidy(objective.without_last_bytes().filter(|_| options.pad_to_align));
     let sizes = search.floors.iter().map(|floor| floor.extent.size).zip(baselines);
     let frame = |(&kernel, (floor, baseline))| Frame { floor, baseline, ..search.state.frame(kernel) };
     let frames = part.kernels.iter().zip(sizes).map(frame).collect();
+    let [cost, bound] = [search.state.cost, bound].map(|cost| objective.values(&cost));
     Outcome { group: Group { kernels: part.kernels.clone(), cost, bound, proven }, frames }
 }
 

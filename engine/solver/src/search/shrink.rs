@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Search;
+use crate::cost::Objective;
 use crate::repair::{Growth, QUICK, THOROUGH};
 use crate::{KernelId, Term};
 
@@ -23,23 +24,25 @@ impl Search<'_, '_> {
         if self.effort > 0 && self.part.kernels.iter().any(|&kernel| self.is_swollen(kernel, coarse)) {
             self.restack();
         }
-        for (levels, deadline) in
-            [(coarse, self.deadline(30_000, 50)), (self.objective, self.deadline(4000, 8))]
-        {
-            for _ in 0..self.effort * 10 {
-                let is_broken = self.state.cost.broken > 0;
-                let kernels = self.part.kernels.iter().copied();
-                let swollen: Vec<_> =
-                    kernels.filter(|&kernel| is_broken || self.is_swollen(kernel, levels)).collect();
-                self.state.steps += 10 * self.part.kernels.len() as u64;
-                if swollen.is_empty() || self.state.steps >= deadline {
-                    break;
-                }
-                for kernel in swollen {
-                    if self.state.steps < deadline {
-                        self.rearrange(kernel);
-                        self.state.commit();
-                    }
+        self.shrink_on(coarse, self.deadline(30_000, 50));
+        self.shrink_on(self.objective, self.deadline(4000, 8));
+    }
+
+    /// Works on the kernels that are swollen on `levels`.
+    pub(super) fn shrink_on(&mut self, levels: Objective, deadline: u64) {
+        for _ in 0..self.effort * 10 {
+            let is_broken = self.state.cost.broken > 0;
+            let kernels = self.part.kernels.iter().copied();
+            let swollen: Vec<_> =
+                kernels.filter(|&kernel| is_broken || self.is_swollen(kernel, levels)).collect();
+            self.state.steps += 10 * self.part.kernels.len() as u64;
+            if swollen.is_empty() || self.state.steps >= deadline {
+                return;
+            }
+            for kernel in swollen {
+                if self.state.steps < deadline {
+                    self.rearrange(kernel);
+                    self.state.commit();
                 }
             }
         }

@@ -1,13 +1,20 @@
-//! Last touches, none of which raises the cost.
+//! Last touches, for what the objective does not decide.
 
 use super::Search;
+use crate::cost::Objective;
 use crate::repair::Growth;
 use crate::{FiringId, Site, Term};
 
-impl Search<'_, '_> {
-    pub(super) fn tidy(&mut self) {
+impl<'p> Search<'_, 'p> {
+    /// `padded` has the levels that preferred alignments may not raise, if that is not all of them.
+    pub(super) fn tidy(&mut self, padded: Option<Objective<'p>>) {
         self.take_free_savings();
-        self.widen_alignments();
+        let unpadded = self.state.cost;
+        self.widen_alignments(padded.unwrap_or(self.objective));
+        if self.objective.compare(&self.state.cost, &unpadded).is_gt() {
+            self.tighten_all();
+            self.shrink_on(self.objective, self.deadline(2000, 4));
+        }
         self.take_free_savings();
         // Dropping a firing can move variables, and so leave a share idle that was not.
         for cutoff in [0, self.cutoff(), 0] {

@@ -2,7 +2,7 @@
 
 use lds_solver::*;
 
-use crate::build::{Build, gpu, kernel, levels};
+use crate::build::{Build, DEFAULT, gpu, kernel, levels};
 use crate::{check, solved};
 
 fn sizes(solution: &Solution) -> Vec<u64> {
@@ -110,7 +110,21 @@ fn preferred_alignments_are_given_where_they_cost_no_byte() {
     [wide[0], wide[1], odd].into_iter().for_each(|v| problem.variables[v as usize].preferred_align = 16);
     let solution = solved(&problem);
     assert_eq!(sizes(&solution), [100, 117]);
-    assert!(wide.iter().all(|&variable| solution.frames[0].address(variable).unwrap() % 16 == 0));
+    assert!(wide.iter().all(|&variable| solution.frames[0].address(variable).unwrap().is_multiple_of(16)));
+}
+
+#[test]
+fn padding_for_alignment_takes_only_allocated_bytes() {
+    let padded = |size, terms: &[Term]| {
+        let mut problem = Problem { objective: levels(terms), ..gpu(1) };
+        (0..2).for_each(|_| _ = problem.forced(size, 1, &[0]));
+        problem.variables.iter_mut().for_each(|variable| variable.preferred_align = 16);
+        sizes(&solve_with(&problem, Options { effort: DEFAULT_EFFORT, pad_to_align: true }))[0]
+    };
+    assert_eq!(padded(129, &DEFAULT), 144 + 129);
+    assert_eq!(padded(129, &[Term::Bytes]), 129 + 129);
+    assert_eq!(padded(767, &DEFAULT), 768 + 767);
+    assert_eq!(padded(257 + 512, &[Term::Occupancy, Term::Bytes, Term::Allocated]), 2 * 769);
 }
 
 #[test]

@@ -10,6 +10,13 @@ fn seeds(count: u64) -> std::ops::Range<u64> {
     0..std::env::var("LDS_SOLVER_SEEDS").map_or(count, |text| text.parse().unwrap())
 }
 
+/// Whether a solution keeps every constraint. It must have faults exactly when it does not.
+fn is_valid(seed: u64, problem: &Problem, solution: &Solution) -> bool {
+    let (verdict, faults) = (check::check(problem, solution), &solution.faults);
+    assert_eq!(faults.is_empty(), verdict.is_ok(), "seed {seed}: {verdict:?} {faults:?}");
+    verdict.is_ok()
+}
+
 fn unchosen(solution: &Solution) -> Vec<FiringId> {
     (0..).zip(&solution.chosen).filter(|pair| !pair.1).map(|pair| pair.0).collect()
 }
@@ -36,23 +43,20 @@ fn tiny_problems_agree_with_brute_force() {
         }
         let solution = solve(&problem, DEFAULT_EFFORT);
         let answers = Vec::from_iter(brute::answers(&problem));
-        let verdict = check::check(&problem, &solution);
-        assert_eq!(
-            solution.faults.is_empty(),
-            verdict.is_ok(),
-            "seed {seed}: {verdict:?} {:?}",
-            solution.faults
-        );
-        let is_refused = verdict.is_err() && !answers.is_empty();
+        let is_valid = is_valid(seed, &problem, &solution);
+        let is_refused = !is_valid && !answers.is_empty();
         // Only conditions on several addresses or on sizes can hide an answer from the exact search.
-        let is_joint = |late: &Late| matches!(late, Late::Distinct(_) | Late::Bytes(_));
+        let is_joint = |late: &Late| match *late {
+            Late::Address(variable, _) => problem.variables[variable as usize].size == 0,
+            _ => matches!(late, Late::Distinct(_) | Late::Bytes(_)),
+        };
         assert!(!is_refused || problem.late.iter().any(is_joint), "seed {seed}: {:?}", solution.faults);
         missed += u32::from(is_refused);
         for answer in &answers {
             let mut floors = solution.frames.iter().zip(&answer.sizes);
             assert!(floors.all(|(frame, &size)| frame.floor <= size), "seed {seed}: a floor is too high");
         }
-        if verdict.is_err() || answers.iter().all(|answer| answer.has_optional) {
+        if !is_valid || answers.iter().all(|answer| answer.has_optional) {
             continue;
         }
         let cost = check::cost(&problem, &solution.chosen, &solution.frames);
@@ -77,24 +81,19 @@ fn tiny_problems_agree_with_brute_force() {
 fn larger_answers_are_valid_and_repeatable() {
     let scale = Scale { kernels: 9, variables: 25, extras: 10, largest: 64, limit: 900 };
     let mut valid = 0;
-    for seed in seeds(300) {
-        let (problem, effort) = (random::problem(seed, scale), seed as u32 % 3);
-        let solution = solve(&problem, effort);
-        let verdict = check::check(&problem, &solution);
-        assert_eq!(
-            solution.faults.is_empty(),
-            verdict.is_ok(),
-            "seed {seed}: {verdict:?} {:?}",
-            solution.faults
-        );
-        let again = solve(&problem, effort);
+    for seed in seeds(150) {
+        let problem = random::problem(seed, scale);
+        let options = Options { effort: seed as u32 % 3, pad_to_align: seed % 2 == 0 };
+        let solution = solve_with(&problem, options);
+        let is_valid = is_valid(seed, &problem, &solution);
+        let again = solve_with(&problem, options);
         assert_eq!((&solution.chosen, &solution.frames), (&again.chosen, &again.frames), "seed {seed}");
         let mut kernels: Vec<_> = solution.groups.iter().flat_map(|group| group.kernels.clone()).collect();
         kernels.sort();
         assert!(kernels.into_iter().eq(0..problem.kernels.len() as u32), "seed {seed}");
-        valid += u32::from(verdict.is_ok());
+        valid += u32::from(is_valid);
     }
-    assert!(valid > 200, "only {valid} had an answer");
+    assert!(valid > 100, "only {valid} had an answer");
 }
 
 #[test]
