@@ -45,7 +45,24 @@ pub enum Outcome {
 pub type Tally = BTreeMap<String, BTreeMap<Outcome, usize>>;
 
 impl Outcome {
-    pub(crate) fn of(rejection: Option<&Rejection>) -> Self {
+    /// Every outcome, from the most that came of a rule to the least.
+    pub const ALL: [Self; 5] =
+        [Self::Applied, Self::OverBudget, Self::Outbid, Self::ConditionFailed, Self::NoMatch];
+
+    /// Its place in [`Self::ALL`].
+    pub(crate) fn rank(self) -> usize {
+        Self::ALL.iter().position(|&other| other == self).unwrap_or(0)
+    }
+
+    /// The outcome of a match, given the rejections by firing.
+    pub(crate) fn of_verdict(verdict: Verdict, rejections: &[Option<Rejection>]) -> Self {
+        match verdict {
+            Verdict::Fired(id) => Self::of(rejections[id as usize].as_ref()),
+            _ => Self::ConditionFailed,
+        }
+    }
+
+    fn of(rejection: Option<&Rejection>) -> Self {
         match rejection {
             None => Self::Applied,
             Some(Rejection::Unmet(_) | Rejection::BadAddress(_) | Rejection::Unclaimable(_)) => {
@@ -63,11 +80,7 @@ impl Analysis<'_> {
         let (state, rejections) = (self.state(), self.rejections(|_| true));
         let mut counts = vec![BTreeMap::new(); state.rules.rules.len()];
         for found in &state.matches {
-            let outcome = match found.verdict {
-                Verdict::Fired(id) => Outcome::of(rejections[id as usize].as_ref()),
-                _ => Outcome::ConditionFailed,
-            };
-            *counts[found.rule].entry(outcome).or_default() += 1;
+            *counts[found.rule].entry(Outcome::of_verdict(found.verdict, &rejections)).or_default() += 1;
         }
         state.rules.rules.iter().map(|rule| rule.name.clone()).zip(counts).collect()
     }

@@ -73,6 +73,12 @@ impl Launch {
         tiers
     }
 
+    /// The size up to which `llc` fills a frame of `bytes` with private arrays.
+    pub(crate) fn promotion_limit(&self, bytes: u64) -> u64 {
+        let groups = self.llc_waves(bytes) * self.unit.simds / self.group_size.1.div_ceil(self.wave_size);
+        self.unit.lds / u64::from(groups.max(1))
+    }
+
     fn slots(&self) -> u32 {
         self.max_waves * self.unit.simds
     }

@@ -1,0 +1,51 @@
+//! The variables in each kernel's frame: those that the rules place, and those that were placed before.
+
+use super::Variable;
+use super::earlier::Earlier;
+use crate::analysis::{Analysis, Placers};
+use crate::input::VariableId;
+use lds_llvm::Listing;
+use lds_solver::KernelId;
+
+/// Lists frames.
+pub(crate) struct Contents<'c, 'a> {
+    analysis: &'c Analysis<'a>,
+    placers: Placers,
+    earlier: Earlier<'c>,
+}
+
+impl<'c, 'a> Contents<'c, 'a> {
+    pub fn new(analysis: &'c Analysis<'a>, listing: &'c Listing) -> Self {
+        Self {
+            analysis,
+            placers: analysis.placers(),
+            earlier: Earlier::new(&analysis.state().input, listing),
+        }
+    }
+
+    /// A kernel's variables, by address.
+    pub fn of(&self, id: KernelId) -> Vec<Variable> {
+        let state = self.analysis.state();
+        let kernel = state.input.kernels[id as usize].function;
+        let mut variables = self.earlier.of(kernel);
+        for &(variable, address) in &self.analysis.solution.frames[id as usize].addresses {
+            let (variable, found) = (VariableId(variable), &state.variables[VariableId(variable)]);
+            let hops = found.global().and_then(|global| state.input.facts.call_path(kernel, global));
+            variables.push(Variable {
+                name: found.name.clone(),
+                address,
+                size: found.size,
+                strategy: self.analysis.strategy(&self.placers, variable, id),
+                made_by: found.maker().map(|maker| state.rule_name(maker).into()),
+                placed_earlier: false,
+                call_path: hops
+                    .iter()
+                    .flatten()
+                    .map(|hop| state.input.function_name(hop.function).into())
+                    .collect(),
+            });
+        }
+        variables.sort_by_key(|variable| (variable.address, variable.size == 0));
+        variables
+    }
+}
