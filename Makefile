@@ -17,6 +17,7 @@ build:
 plugin:
 	$(NEED)
 	cargo build --profile $(PROFILE) -p lds-opt -p lds-opt-plugin
+	cp plugin/lds-opt.cfg $(OUT)
 
 demo: build
 	$(NEED) compile

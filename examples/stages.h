@@ -35,3 +35,20 @@ template <unsigned SIDE> __device__ void count_tile(unsigned *pixels) {
   for (unsigned i = thread_index(); i < SIDE * SIDE; i += THREADS)
     pixels[i] = histogram[pixels[i] % LEVELS];
 }
+
+enum Stage { TRANSPOSE, BLUR, COUNT };
+
+// Out of line, so that all kernels share one copy of the code.
+template <unsigned SIDE> __device__ __noinline__ void run_stage(Stage stage, unsigned *image) {
+  unsigned *pixels = image + block_index() * SIDE * SIDE;
+  switch (stage) {
+  case TRANSPOSE:
+    return transpose_tile<SIDE>(pixels);
+  case BLUR:
+    return blur_tile<SIDE>(pixels);
+  case COUNT:
+    return count_tile<SIDE>(pixels);
+  }
+}
+
+#define KERNEL extern "C" __global__ __launch_bounds__(THREADS) void

@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod files;
+mod guard;
 mod output;
 pub mod setup;
 
@@ -17,10 +18,13 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let run = move || cli.run().map_or_else(Failure::report, |()| ExitCode::SUCCESS);
+    guard::install();
+    let run = || {
+        guard::hold_autopsy();
+        Cli::parse().run().map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    };
     match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run) {
-        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Ok(thread) => thread.join().unwrap_or(ExitCode::FAILURE),
         Err(error) => Failure::usage(format!("cannot start: {error}")).report(),
     }
 }
