@@ -94,6 +94,26 @@ impl Flow {
         !inner.is_empty() && self.subtrees[self.index(a)].contains(&inner.start)
     }
 
+    /// Each block's dominance frontier, or `None` if that takes more than `steps`.
+    pub fn frontiers(&self, steps: usize) -> Option<Lists<BlockId>> {
+        let (mut pairs, mut latest) = (Vec::new(), vec![None; self.parents.len()]);
+        for &block in &self.preorder {
+            for &predecessor in self.predecessors(block) {
+                let dominators = std::iter::successors(Some(predecessor), |&runner| self.parent(runner));
+                for runner in dominators.take_while(|&runner| Some(runner) != self.parent(block)) {
+                    if latest[self.index(runner)].replace(block) == Some(block) {
+                        break;
+                    }
+                    pairs.push((self.index(runner) as u32, block));
+                }
+            }
+            if pairs.len() > steps {
+                return None;
+            }
+        }
+        Some(Lists::new(self.parents.len(), &pairs))
+    }
+
     /// The number of natural loops around `block`.
     fn depth(&self, block: BlockId) -> u32 {
         self.depths.get_or_init(|| self.loop_depths())[self.index(block)]

@@ -14,8 +14,15 @@ pub(crate) type Kernels = Arc<[FunctionId]>;
 pub(crate) struct Node {
     /// `None` for the one node that stands for unknown code.
     pub function: Option<FunctionId>,
-    /// Which of the function's blocks can run; all if `None`.
-    pub blocks: Option<Box<[bool]>>,
+    /// What can run of its body; everything if `None`.
+    pub live: Option<Live>,
+}
+
+/// The part of a body that can run.
+pub(crate) struct Live {
+    pub blocks: Box<[bool]>,
+    /// The branches that blocks which run never take. Sorted.
+    pub untaken: Box<[(BlockId, BlockId)]>,
 }
 
 /// A possible call.
@@ -38,7 +45,12 @@ impl Node {
     /// Whether `block`, which is in the node's function, can run.
     pub fn runs(&self, module: &Module, block: BlockId) -> bool {
         let first = module.functions[module.blocks[block].function].blocks.start;
-        self.blocks.as_ref().is_none_or(|blocks| blocks[(block.0 - first) as usize])
+        self.live.as_ref().is_none_or(|live| live.blocks[(block.0 - first) as usize])
+    }
+
+    /// Whether `from`, which can run, can go on to its successor `to`.
+    pub fn takes(&self, from: BlockId, to: BlockId) -> bool {
+        self.live.as_ref().is_none_or(|live| live.untaken.binary_search(&(from, to)).is_err())
     }
 }
 
@@ -68,7 +80,7 @@ impl Graph {
             address_taken.iter().map(|target| Edge { inst: None, to: target.index(), indirect: true });
         pairs.extend(targets.map(|edge| (unknown as u32, edge)));
         let functions = module.function_ids().map(Some).chain([None]);
-        let nodes = functions.map(|function| Node { function, blocks: None }).collect();
+        let nodes = functions.map(|function| Node { function, live: None }).collect();
         Self { nodes, edges: Lists::new(unknown + 1, &pairs) }
     }
 
@@ -79,8 +91,14 @@ impl Graph {
         })
     }
 
+    /// Marks the nodes that can call one of `targets`, and the targets.
+    pub fn leading_to(&self, targets: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let callers = self.callers();
+        closure(callers.len(), targets, |node, work| work.extend(&callers[node]))
+    }
+
     /// The nodes that call each node.
-    pub fn callers(&self) -> Lists<usize> {
+    fn callers(&self) -> Lists<usize> {
         let pairs: Vec<_> = self.arcs().map(|(from, to)| (to, from as usize)).collect();
         Lists::new(self.nodes.len(), &pairs)
     }
@@ -129,8 +147,7 @@ impl Graph {
     }
 
     fn arcs(&self) -> impl Iterator<Item = (u32, u32)> {
-        (0..self.edges.len())
-            .flat_map(|from| self.edges[from].iter().map(move |edge| (from as u32, edge.to as u32)))
+        self.edges.pairs().map(|(from, edge)| (from, edge.to as u32))
     }
 }
 

@@ -5,13 +5,21 @@
 
 mod accesses;
 mod calls;
+mod clashes;
+mod divergence;
 mod flow;
 mod graph;
+mod integers;
 mod linkage;
 mod lists;
+mod locals;
 mod paths;
 mod query;
+mod ranges;
 mod references;
+mod rejoin;
+mod runs;
+mod sharp;
 mod uses;
 
 pub use accesses::{Access, Accesses, Address, Index, Object};
@@ -65,13 +73,19 @@ pub struct Facts<'m> {
     trees: Cells<paths::Tree>,
     plain_trees: Cells<paths::Tree>,
     flows: Cells<flow::Flow>,
-    variable_accesses: Cells<Accesses>,
-    alloca_accesses: OnceCell<Cells<Accesses>>,
+    locals: Cells<locals::Locals>,
+    group_bounds: Cells<[u32; 3]>,
+    result_sources: OnceCell<Vec<divergence::Sources>>,
+    divergences: Cells<divergence::Divergence>,
+    variable_accesses: Cells<accesses::Known>,
+    alloca_accesses: OnceCell<Cells<accesses::Known>>,
+    events: OnceCell<clashes::Events>,
+    timelines: Cells<Option<clashes::Timeline>>,
 }
 
 impl<'m> Facts<'m> {
     /// Finds what each kernel of `module` reaches.
-    pub fn new(module: &'m Module, _reach: Reach) -> Self {
+    pub fn new(module: &'m Module, reach: Reach) -> Self {
         let functions = module.functions.len();
         let is_kernel = |&id: &FunctionId| {
             module.functions[id].role == Role::Kernel && !module.functions[id].is_declaration()
@@ -79,13 +93,13 @@ impl<'m> Facts<'m> {
         let kernels: Vec<_> = module.function_ids().filter(is_kernel).collect();
         let references = References::new(module);
         let sites = uses::sites(module, &references);
-        let plain = Graph::plain(module, &calls::address_taken(module, &references));
-        let callers = plain.callers();
+        let address_taken = calls::address_taken(module, &references);
+        let plain = Graph::plain(module, &address_taken);
         let users = (0..functions).filter(|&function| !sites[function].is_empty());
         let mut facts = Self {
             module,
             plainly_reached: plain.reached_from(kernels.iter().map(|kernel| kernel.index())),
-            leads_to_lds: lists::closure(callers.len(), users, |node, work| work.extend(&callers[node])),
+            leads_to_lds: plain.leading_to(users),
             references,
             kernels,
             sites,
@@ -100,9 +114,18 @@ impl<'m> Facts<'m> {
             trees: cells(functions),
             plain_trees: cells(functions),
             flows: cells(functions),
+            locals: cells(functions),
             variable_accesses: cells(module.globals.len()),
             alloca_accesses: OnceCell::new(),
+            group_bounds: cells(functions),
+            result_sources: OnceCell::new(),
+            divergences: cells(functions),
+            events: OnceCell::new(),
+            timelines: cells(functions),
         };
+        if reach == Reach::Sharp && facts.kernels.iter().any(|&kernel| facts.leads_to_lds(kernel)) {
+            facts.sharp = sharp::graph(&facts, &address_taken);
+        }
         (facts.uses, facts.reachers) = uses::reach(module, facts.graph(), &facts.sites, &facts.kernels);
         facts
     }
@@ -136,18 +159,6 @@ impl<'m> Facts<'m> {
     /// The instructions that use the result of `inst`, once for each operand.
     pub fn users(&self, inst: InstId) -> &[InstId] {
         &self.users.get_or_init(|| references::inst_users(self.module))[inst.index()]
-    }
-
-    /// The accesses that may forbid `a` and `b` to share bytes in `kernel`: all that it can run.
-    pub fn clashes(&self, a: GlobalId, b: GlobalId, kernel: FunctionId) -> Vec<(GlobalId, usize)> {
-        let all = |variable| {
-            (0..self.accesses(Object::Variable(variable)).list.len()).map(move |index| (variable, index))
-        };
-        let runs = |&(variable, index): &(GlobalId, usize)| {
-            let inst = self.accesses(Object::Variable(variable)).list[index].inst;
-            self.reachers(self.module.function_of(inst)).contains(&kernel)
-        };
-        all(a).chain(all(b)).filter(runs).collect()
     }
 
     fn graph(&self) -> &Graph {

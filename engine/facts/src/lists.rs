@@ -26,6 +26,11 @@ impl<T: Copy> Lists<T> {
         }
         Self { starts, items }
     }
+
+    /// Every item with its key.
+    pub fn pairs(&self) -> impl Iterator<Item = (u32, T)> {
+        (0..self.len()).flat_map(|key| self[key].iter().map(move |&item| (key as u32, item)))
+    }
 }
 
 impl<T> Lists<T> {

@@ -2,7 +2,7 @@
 
 use lds_model::ir::{ConstantKind, Detail, Global, Linkage, Module, Op, Operation, Value};
 use lds_model::types::space;
-use lds_model::{BlockId, InstId};
+use lds_model::{BlockId, FunctionId, InstId, TypeId};
 
 /// Whether `global` is a variable in LDS.
 pub(crate) fn is_lds(global: &Global) -> bool {
@@ -70,4 +70,12 @@ pub(crate) fn successors(module: &Module, block: BlockId) -> impl Iterator<Item 
         Value::Block(block) => Some(*block),
         _ => None,
     })
+}
+
+/// The type of what `function` returns, if it has a body that returns a value.
+pub(crate) fn result_type(module: &Module, function: FunctionId) -> Option<TypeId> {
+    let ends =
+        module.functions[function].blocks.clone().rev().map(|block| terminator(module, BlockId(block)));
+    let ret = ends.map(|end| &module.insts[end].operation).find(|end| end.op == Op::Ret)?;
+    module.type_of(*ret.operands.first()?)
 }

@@ -35,7 +35,7 @@ impl Congruence {
     pub fn after(self, module: &Module, gep: &Operation) -> Self {
         let Detail::Offset { offset, strides, .. } = &gep.detail else { return Self::UNKNOWN };
         let zeros = |&(operand, stride): &(u32, i64)| {
-            stride.trailing_zeros() + trailing_zeros(module, gep.operands[operand as usize], &mut { STEPS })
+            stride.trailing_zeros() + trailing_zeros(module, gep.operands[operand as usize])
         };
         Self::new(
             self.residue.wrapping_add(*offset as u64),
@@ -50,14 +50,18 @@ impl Congruence {
 }
 
 /// The number of low bits of `value` that are known to be zero, however it is extended.
-fn trailing_zeros(module: &Module, value: Value, steps: &mut u32) -> u32 {
+pub(crate) fn trailing_zeros(module: &Module, value: Value) -> u32 {
+    zeros_within(module, value, &mut { STEPS })
+}
+
+fn zeros_within(module: &Module, value: Value, steps: &mut u32) -> u32 {
     if let Some(integer) = module.integer(value) {
         return integer.trailing_zeros().min(ADDRESS_BITS);
     }
     let Some(operation) = module.operation(value).filter(|_| *steps > 0) else { return 0 };
     *steps -= 1;
     let operands = &operation.operands;
-    let mut of = |operand: usize| trailing_zeros(module, operands[operand], steps);
+    let mut of = |operand: usize| zeros_within(module, operands[operand], steps);
     let zeros = match operation.op {
         Op::ZExt | Op::SExt | Op::Trunc => of(0),
         Op::Add | Op::Sub | Op::Or | Op::Xor => of(0).min(of(1)),
@@ -70,7 +74,7 @@ fn trailing_zeros(module: &Module, value: Value, steps: &mut u32) -> u32 {
             let step =
                 |next| module.operation(next).filter(|add| add.op == Op::Add && add.operands[0] == value);
             let sources = operands.iter().map(|&next| step(next).map_or(next, |add| add.operands[1]));
-            sources.map(|source| trailing_zeros(module, source, steps)).min().unwrap_or(0)
+            sources.map(|source| zeros_within(module, source, steps)).min().unwrap_or(0)
         }
         _ => 0,
     };

@@ -1,6 +1,7 @@
 //! The accesses made through pointers derived from one object.
 
-mod congruence;
+mod address;
+pub(crate) mod congruence;
 pub(crate) mod effect;
 
 use crate::Facts;
@@ -11,6 +12,7 @@ use lds_model::ir::{ConstantKind, Linkage, Module, Op, Value};
 use lds_model::types::space;
 use lds_model::{FunctionId, GlobalId, InstId};
 use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 
 /// A piece of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,6 +49,7 @@ pub struct Access {
     /// The largest power of two, up to 2^32, known to divide the offset from the object's start. It is 1
     /// unless the access is exclusive.
     pub offset_align: u64,
+    /// Always `None` in [`Facts::bare_accesses`].
     pub address: Option<Address>,
 }
 
@@ -71,12 +74,35 @@ pub struct Index {
     pub divergent: bool,
 }
 
+/// An object's accesses, without and with their addresses.
+pub(crate) struct Known {
+    root: Value,
+    bare: Accesses,
+    addressed: OnceCell<Accesses>,
+}
+
 /// The pointers derived from an object, each with its offset, or `None` if it may point elsewhere too.
 type Derived = FxHashMap<Value, Option<Congruence>>;
 
 impl Facts<'_> {
     /// The accesses through pointers derived from `object`. Pointers are not followed into calls or memory.
     pub fn accesses(&self, object: Object) -> &Accesses {
+        let known = self.known(object);
+        known.addressed.get_or_init(|| {
+            let mut accesses = known.bare.clone();
+            for access in accesses.list.iter_mut().filter(|access| access.exclusive) {
+                access.address = address::address(self, known.root, access.inst, access.operand);
+            }
+            accesses
+        })
+    }
+
+    /// The same list as [`accesses`](Self::accesses) without the addresses, which are most of the work.
+    pub fn bare_accesses(&self, object: Object) -> &Accesses {
+        &self.known(object).bare
+    }
+
+    fn known(&self, object: Object) -> &Known {
         let (cell, root) = match object {
             Object::Variable(global) => (&self.variable_accesses[global.index()], Value::Global(global)),
             Object::Alloca(inst) => {
@@ -84,7 +110,9 @@ impl Facts<'_> {
                 (&cells[inst.index()], Value::Inst(inst))
             }
         };
-        cell.get_or_init(|| Box::new(self.collect_accesses(root)))
+        cell.get_or_init(|| {
+            Box::new(Known { root, bare: self.collect_accesses(root), addressed: OnceCell::new() })
+        })
     }
 
     fn collect_accesses(&self, root: Value) -> Accesses {

@@ -1,0 +1,88 @@
+//! The instructions that bear on sharing bytes: accesses, fences and barriers.
+
+use crate::calls::{Callee, callee};
+use crate::lists::Lists;
+use crate::query::{constant, intrinsic, is_lds};
+use crate::{Facts, Object};
+use lds_model::ir::{ConstantKind, Detail, Module, Ordering};
+use lds_model::{GlobalId, InstId};
+
+/// The scopes that hold a whole work-group. Their `-one-as` forms do not wait for LDS.
+const WIDE_SCOPES: [&str; 4] = ["workgroup", "cluster", "agent", ""];
+/// The id of the work-group's barrier in `s.barrier.signal` and `s.barrier.wait`.
+const GROUP_BARRIER: i64 = -1;
+
+/// Something that a work-item does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Event {
+    Nothing,
+    /// A branch on which work-items may part.
+    Fork,
+    /// An access of a variable, by its position in the list of them.
+    Access(GlobalId, usize),
+    Fence {
+        releases: bool,
+        acquires: bool,
+    },
+    /// The work-group's barrier, or a half of it. With neither half, code that may hold any barriers.
+    Barrier {
+        signals: bool,
+        waits: bool,
+    },
+}
+
+impl Event {
+    pub const UNKNOWN_CODE: Self = Self::Barrier { signals: false, waits: false };
+}
+
+/// The events of a module.
+pub(crate) struct Events {
+    pub(super) of_inst: Lists<Event>,
+    /// The nodes of the graph in or below which something happens.
+    pub(super) eventful: Vec<bool>,
+}
+
+impl Events {
+    pub(super) fn new(facts: &Facts) -> Self {
+        let (module, graph) = (facts.module, facts.graph());
+        let mut pairs = Vec::new();
+        for variable in module.global_ids().filter(|&global| is_lds(&module.globals[global])) {
+            let accesses = facts.bare_accesses(Object::Variable(variable)).list.iter().enumerate();
+            pairs.extend(accesses.map(|(index, access)| (access.inst.0, Event::Access(variable, index))));
+        }
+        pairs.extend(
+            (0..module.insts.len() as u32)
+                .filter_map(|inst| Some((inst, synchronisation(module, InstId(inst))?))),
+        );
+        let mut has_events: Vec<_> =
+            module.functions.iter().map(|function| function.is_declaration()).collect();
+        for &(inst, _) in &pairs {
+            has_events[module.function_of(InstId(inst)).index()] = true;
+        }
+        let sources = (0..graph.nodes.len())
+            .filter(|&node| graph.nodes[node].function.is_none_or(|id| has_events[id.index()]));
+        Self { of_inst: Lists::new(module.insts.len(), &pairs), eventful: graph.leading_to(sources) }
+    }
+}
+
+fn synchronisation(module: &Module, inst: InstId) -> Option<Event> {
+    let operation = &module.insts[inst].operation;
+    if let Detail::Fence { ordering, scope, partial } = &operation.detail {
+        let fence = Event::Fence {
+            releases: *ordering != Ordering::Acquire,
+            acquires: *ordering != Ordering::Release,
+        };
+        return (!partial && WIDE_SCOPES.contains(&&**scope)).then_some(fence);
+    } else if callee(module, inst)? != Callee::Leaf {
+        return None;
+    } else if let Some(ConstantKind::Assembly(text)) = constant(module, *operation.operands.last()?) {
+        return text.to_ascii_lowercase().contains("barrier").then_some(Event::UNKNOWN_CODE);
+    }
+    let is_group = module.integer(operation.operands[0]) == Some(GROUP_BARRIER);
+    Some(match intrinsic(module, inst)?.strip_prefix("amdgcn.s.barrier")? {
+        "" => Event::Barrier { signals: true, waits: true },
+        ".signal" | ".signal.isfirst" if is_group => Event::Barrier { signals: true, waits: false },
+        ".wait" if is_group => Event::Barrier { signals: false, waits: true },
+        _ => Event::UNKNOWN_CODE,
+    })
+}

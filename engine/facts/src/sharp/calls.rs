@@ -1,0 +1,201 @@
+//! Calls: their targets, the context that each target runs in, and their results.
+
+use super::sets::{Atom, Set};
+use super::{Analysis, Context, Place};
+use crate::accesses::effect::{Effect, effect};
+use crate::calls::{Callee, callee, calls_back, is_replaceable};
+use crate::graph::Edge;
+use crate::query::{arguments, intrinsic, result_type};
+use lds_model::ir::{Role, Value};
+use lds_model::{FunctionId, InstId};
+use smallvec::SmallVec;
+
+/// A function that leads to no LDS is followed for its result if it has at most this many instructions.
+const SMALL_FUNCTION: usize = 128;
+/// The contexts of one function: so many, and so many more for each kernel.
+const BASE_CONTEXTS: usize = 256;
+const CONTEXTS_PER_KERNEL: usize = 8;
+/// Arguments are forgotten once a function stands so often among so many of its nearest callers.
+const MAX_RECURSION: usize = 8;
+const RECURSION_WINDOW: usize = 32;
+
+/// C++ puts these in vtable slots that it is undefined to call. HIP gives them weak bodies.
+const EMPTY_SLOTS: [&str; 2] = ["__cxa_pure_virtual", "__cxa_deleted_virtual"];
+
+/// What one call is found to do.
+#[derive(Default)]
+struct Outcome {
+    edges: SmallVec<[Edge; 1]>,
+    results: SmallVec<[Set; 2]>,
+}
+
+impl Analysis<'_, '_> {
+    /// Whether the function's body is evaluated.
+    pub(super) fn is_followed(&self, id: FunctionId) -> bool {
+        let (module, function) = (self.facts.module, &self.facts.module.functions[id]);
+        let is_scalar = |ty| module.types.bits(ty).is_some() || module.types.space(ty).is_some();
+        let gives_scalar =
+            || function.insts.len() <= SMALL_FUNCTION && result_type(module, id).is_some_and(is_scalar);
+        !function.is_declaration() && (self.follows_pointers || self.matters[id.index()] || gives_scalar())
+    }
+
+    /// Evaluates a call, given all its operands but the callee.
+    pub(super) fn call(&mut self, place: Place, inst: InstId, operands: &[Set]) -> Set {
+        let module = self.facts.module;
+        let call = &module.insts[inst].operation;
+        let (passed, bundled) = operands.split_at(arguments(call).len());
+        let mut outcome = Outcome::default();
+        let mut is_open = false;
+        match callee(module, inst) {
+            None | Some(Callee::Leaf) => return self.leaf(place, inst, operands),
+            Some(Callee::Opaque) => is_open = true,
+            Some(Callee::Named { function, replaceable }) => {
+                is_open =
+                    self.call_function(place, (inst, false), function, passed, &mut outcome) | replaceable;
+            }
+            Some(Callee::Pointer) => {
+                let targets = self.value(place.context, call.operands[operands.len()]);
+                for &target in self.sets.atoms(targets).iter() {
+                    match target {
+                        Atom::Function(function)
+                            if EMPTY_SLOTS.contains(&module.functions[function].name.as_str()) => {}
+                        Atom::Function(function) => {
+                            is_open |= self.call_function(place, (inst, true), function, passed, &mut outcome)
+                        }
+                        Atom::Int(_) => outcome.results.push(Set::UNKNOWN),
+                        Atom::Unknown | Atom::Memory(..) => is_open = true,
+                    }
+                }
+            }
+        }
+        self.lose(bundled);
+        if is_open {
+            outcome.edges.push(Edge { inst: Some(inst), to: module.functions.len(), indirect: true });
+            outcome.results.push(self.lose(passed));
+        }
+        self.calls.insert((place.context, inst), outcome.edges);
+        self.sets.join(&outcome.results)
+    }
+
+    /// Evaluates a call of one function. Returns whether unknown code may run in its place.
+    fn call_function(
+        &mut self,
+        place: Place,
+        (inst, indirect): (InstId, bool),
+        id: FunctionId,
+        passed: &[Set],
+        outcome: &mut Outcome,
+    ) -> bool {
+        let (module, function) = (self.facts.module, &self.facts.module.functions[id]);
+        let is_callable = function.role == Role::Callable || !indirect && function.role == Role::Shader;
+        let is_followed = is_callable && self.is_followed(id);
+        let types = arguments(&module.insts[inst].operation).iter().map(|&argument| module.type_of(argument));
+        let fits = types.eq(function.parameters.iter().copied().map(Some));
+        let to = match (is_followed && fits).then(|| self.context_for(place.context, id, passed)).flatten() {
+            Some(context) => context,
+            None => {
+                self.lose(passed);
+                id.index()
+            }
+        };
+        if is_callable {
+            self.start(to);
+            outcome.edges.push(Edge { inst: Some(inst), to, indirect });
+        }
+        let ty = module.insts[inst].ty;
+        if is_followed && module.types[ty].size > 0 && result_type(module, id) == Some(ty) {
+            if self.result_readers.insert((to, place)) {
+                self.contexts[to].readers.push(place);
+            }
+            outcome.results.push(self.contexts[to].result);
+        } else {
+            if is_followed && module.types[ty].size > 0 {
+                self.start_from_outside(to);
+            }
+            outcome.results.push(Set::UNKNOWN);
+        }
+        is_replaceable(function) || calls_back(function)
+    }
+
+    /// The context of `function` for these arguments, or `None` if it must do without them.
+    fn context_for(&mut self, caller: usize, function: FunctionId, passed: &[Set]) -> Option<usize> {
+        let follows = self.follows_pointers || self.matters[function.index()];
+        if passed.iter().all(|&set| set == Set::UNKNOWN) {
+            return None;
+        }
+        let mut keep = |set| if !follows && self.sets.has_pointer(set) { self.lose(&[set]) } else { set };
+        let mut key = (function, passed.iter().map(|&set| keep(set)).collect::<Box<[Set]>>());
+        let ancestors = std::iter::successors(Some(caller), |&context| self.contexts[context].creator);
+        let repeats = ancestors
+            .take(RECURSION_WINDOW)
+            .filter(|&context| self.contexts[context].function == Some(function));
+        if !self.context_ids.contains_key(&key) && repeats.count() >= MAX_RECURSION {
+            // Only what this recursion passes on unchanged is kept, so that it comes to an end.
+            let mut ancestors =
+                std::iter::successors(Some(caller), |&context| self.contexts[context].creator);
+            let previous = ancestors.find(|&context| self.contexts[context].function == Some(function))?;
+            for (index, set) in key.1.iter_mut().enumerate() {
+                if self.contexts[previous].arguments.get(index) != Some(set) {
+                    *set = self.lose(&[*set]);
+                }
+            }
+        }
+        if let Some(&context) = self.context_ids.get(&key) {
+            return Some(context);
+        }
+        let count = &mut self.context_counts[function.index()];
+        *count += 1;
+        if *count > BASE_CONTEXTS + CONTEXTS_PER_KERNEL * self.facts.kernels.len()
+            || self.spent() > self.step_limit
+        {
+            return None;
+        }
+        let arguments = key.1.clone();
+        self.context_ids.insert(key, self.contexts.len());
+        self.contexts.push(Context {
+            function: Some(function),
+            arguments,
+            creator: Some(caller),
+            ..Context::default()
+        });
+        Some(self.contexts.len() - 1)
+    }
+
+    /// Evaluates `ret`.
+    pub(super) fn give_back(&mut self, context: usize, set: Set) -> Set {
+        let old = self.contexts[context].result;
+        let new = self.sets.join(&[old, set]);
+        if new != old {
+            self.contexts[context].result = new;
+            self.contexts[context].readers.clone().into_iter().for_each(|reader| self.enqueue(reader));
+            if self.contexts[context].result_escapes {
+                self.escape(new);
+            }
+        }
+        Set::UNKNOWN
+    }
+
+    /// Evaluates an intrinsic or inline assembly that calls nothing.
+    fn leaf(&mut self, place: Place, inst: InstId, operands: &[Set]) -> Set {
+        let module = self.facts.module;
+        let name = intrinsic(module, inst).unwrap_or_default();
+        if name.starts_with("expect.") {
+            return operands[0];
+        } else if !operands.iter().any(|&set| self.sets.has_pointer(set)) {
+            return Set::UNKNOWN;
+        }
+        match (effect(module, Value::Inst(inst), 0), operands) {
+            (Effect::Nothing, _) => Set::UNKNOWN,
+            (Effect::Same, &[pointer]) => {
+                self.sets.map(pointer, |atom| if atom.is_pointer() { atom } else { Atom::Unknown })
+            }
+            (Effect::Touch(touch), &[to, byte, ..]) if name.starts_with("memset.") => {
+                self.fill(to, byte, touch.size)
+            }
+            (Effect::Touch(touch), &[to, from, ..]) if name.starts_with("mem") => {
+                self.copy(place, to, from, touch.size)
+            }
+            _ => self.lose(operands),
+        }
+    }
+}

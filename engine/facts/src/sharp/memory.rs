@@ -1,0 +1,245 @@
+//! The contents of allocas and constant tables. A load sees every store, whatever their order.
+
+use super::sets::{Atom, Set};
+use super::{Analysis, Place};
+use lds_model::ir::{Detail, Operation, Value};
+use lds_model::{GlobalId, TypeId};
+use std::collections::BTreeMap;
+
+/// Offsets are known up to this far from an object's start, so that none wraps in 32 bits.
+const MAX_OFFSET: i64 = 1 << 30;
+/// An alloca with more cells than this escapes.
+const MAX_CELLS: usize = 256;
+
+/// How a cell's bytes are to be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Content {
+    Zeros,
+    /// One value of this type, which fills the cell.
+    Scalar(TypeId),
+    /// Values of this type, anywhere in the cell.
+    Scattered(TypeId),
+    /// Anything.
+    Bytes,
+}
+
+/// A range of bytes that something was stored to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Cell {
+    start: i64,
+    end: i64,
+    content: Content,
+}
+
+/// An alloca in one context, or a table.
+#[derive(Default)]
+pub(super) struct Object {
+    table: Option<GlobalId>,
+    cells: BTreeMap<Cell, Set>,
+    /// The size of the largest cell.
+    widest: i64,
+    readers: Vec<Place>,
+    /// Unknown code may write it. Never so for a table.
+    is_escaped: bool,
+}
+
+impl Cell {
+    pub fn new(start: i64, size: u64, content: Content) -> Self {
+        Self {
+            start: start.min(MAX_OFFSET),
+            end: start.saturating_add_unsigned(size).min(2 * MAX_OFFSET),
+            content,
+        }
+    }
+
+    /// The cell of an access, which covers the whole object unless its place is known.
+    fn at(offset: Option<i64>, size: Option<u64>, content: Content) -> Self {
+        match (offset.zip(size), content) {
+            (Some((offset, size)), _) => Self::new(offset, size, content),
+            (None, Content::Scalar(ty) | Content::Scattered(ty)) => {
+                Self::new(0, u64::MAX, Content::Scattered(ty))
+            }
+            (None, _) => Self::new(0, u64::MAX, Content::Bytes),
+        }
+    }
+}
+
+impl Object {
+    pub fn table(global: GlobalId) -> Self {
+        Self { table: Some(global), ..Self::default() }
+    }
+
+    fn set(&mut self, cell: Cell, set: Set) {
+        self.widest = self.widest.max(cell.end - cell.start);
+        self.cells.insert(cell, set);
+    }
+}
+
+/// An offset after a move, if both are known.
+pub(super) fn moved(offset: Option<i64>, distance: Option<i64>) -> Option<i64> {
+    offset?.checked_add(distance?).filter(|offset| (0..MAX_OFFSET).contains(offset))
+}
+
+impl Analysis<'_, '_> {
+    pub(super) fn alloca(&mut self, place: Place) -> Set {
+        let object = *self.allocas.entry(place).or_insert_with(|| {
+            self.objects.push(Object::default());
+            self.objects.len() - 1
+        });
+        self.sets.one(Atom::Memory(object, Some(0)))
+    }
+
+    pub(super) fn load(&mut self, place: Place, load: &Operation, pointer: Set) -> Set {
+        let Detail::Memory { ty, volatile, .. } = load.detail else { return self.lose(&[pointer]) };
+        if volatile || !self.sets.has_pointer(pointer) {
+            return self.lose(&[pointer]);
+        }
+        let mut found = Vec::new();
+        for &atom in self.sets.atoms(pointer).iter() {
+            let Atom::Memory(object, offset) = atom else {
+                found.push(Set::UNKNOWN);
+                continue;
+            };
+            let wanted = Cell::at(offset, Some(self.facts.module.types[ty].store_size), Content::Scalar(ty));
+            for (cell, set) in self.read(place, object, wanted) {
+                let set = self.interpret(cell, set, wanted, ty);
+                found.push(set);
+            }
+        }
+        if found.is_empty() {
+            self.empty_loads.push(place);
+        }
+        self.sets.join(&found)
+    }
+
+    /// What a load of `ty` from `wanted` gets out of an overlapping cell.
+    fn interpret(&mut self, cell: Cell, set: Set, wanted: Cell, ty: TypeId) -> Set {
+        let types = &self.facts.module.types;
+        let is_pointer = types.space(ty).is_some();
+        let is_inside = cell.start <= wanted.start && wanted.end <= cell.end;
+        match cell.content {
+            Content::Scalar(_) if cell == wanted => set,
+            // Bytes from two pointers make no pointer, but bytes from two integers make an integer.
+            Content::Scalar(held) | Content::Scattered(held) if is_pointer && held == ty => set,
+            Content::Zeros if is_pointer || is_inside && types.bits(ty).is_some_and(|bits| bits <= 64) => {
+                self.sets.one(Atom::Int(0))
+            }
+            _ => self.lose(&[set]),
+        }
+    }
+
+    /// The cells of `object` that overlap `wanted`. `place` is evaluated again when the object changes.
+    fn read(&mut self, place: Place, object: usize, wanted: Cell) -> Vec<(Cell, Set)> {
+        match self.objects[object] {
+            Object { is_escaped: true, .. } => {
+                return vec![(Cell { content: Content::Bytes, ..wanted }, Set::UNKNOWN)];
+            }
+            Object { table: Some(global), widest: 0, .. } => {
+                self.initial_cells(global)
+                    .into_iter()
+                    .for_each(|(cell, set)| self.objects[object].set(cell, set));
+            }
+            Object { table: None, .. } if self.memory_readers.insert((object, place)) => {
+                self.objects[object].readers.push(place)
+            }
+            _ => {}
+        }
+        let Object { cells, widest, .. } = &self.objects[object];
+        let bound = |start| Cell { start, end: i64::MIN, content: Content::Zeros };
+        let near = cells.range(bound(wanted.start - widest)..bound(wanted.end)).inspect(|_| self.steps += 1);
+        near.filter(|(cell, _)| cell.end > wanted.start).map(|(&cell, &set)| (cell, set)).collect()
+    }
+
+    pub(super) fn store(&mut self, store: &Operation, value: Set, pointer: Set) -> Set {
+        let Detail::Memory { ty, .. } = store.detail else { return self.lose(&[value, pointer]) };
+        let size = self.facts.module.types[ty].store_size;
+        self.write(pointer, value, |offset| Cell::at(offset, Some(size), Content::Scalar(ty)))
+    }
+
+    /// Evaluates `memset`.
+    pub(super) fn fill(&mut self, pointer: Set, byte: Set, size: Option<u64>) -> Set {
+        let content = if *self.sets.atoms(byte) == [Atom::Int(0)] { Content::Zeros } else { Content::Bytes };
+        self.write(pointer, Set::UNKNOWN, |offset| Cell::at(offset, size, content))
+    }
+
+    /// Evaluates `memcpy` and `memmove`.
+    pub(super) fn copy(&mut self, place: Place, to: Set, from: Set, size: Option<u64>) -> Set {
+        for &atom in self.sets.atoms(from).iter() {
+            let Atom::Memory(object, source) = atom else {
+                self.write(to, Set::UNKNOWN, |offset| Cell::at(offset, size, Content::Bytes));
+                continue;
+            };
+            let window = Cell::at(source, size, Content::Bytes);
+            for (cell, set) in self.read(place, object, window) {
+                let (start, end) = (cell.start.max(window.start), cell.end.min(window.end));
+                let is_cut =
+                    matches!(cell.content, Content::Scalar(_)) && (start, end) != (cell.start, cell.end);
+                let content = if is_cut { Content::Bytes } else { cell.content };
+                let distance = source.and(size).map(|_| start - window.start);
+                self.write(to, set, |offset| {
+                    Cell::at(moved(offset, distance), Some((end - start) as u64), content)
+                });
+            }
+        }
+        Set::UNKNOWN
+    }
+
+    /// Adds `value` to the cell that `cell` makes of each offset in `pointer`.
+    fn write(&mut self, pointer: Set, value: Set, cell: impl Fn(Option<i64>) -> Cell) -> Set {
+        if !self.sets.has_pointer(pointer) {
+            return self.lose(&[value]);
+        }
+        for &atom in self.sets.atoms(pointer).iter() {
+            self.steps += 1;
+            match atom {
+                Atom::Memory(object, offset)
+                    if self.objects[object].table.is_none() && !self.objects[object].is_escaped =>
+                {
+                    let cell = cell(offset);
+                    let old = self.objects[object].cells.get(&cell).copied().unwrap_or(Set::EMPTY);
+                    let new = self.sets.join(&[old, value]);
+                    if new != old {
+                        self.objects[object].set(cell, new);
+                        self.wake_readers(object);
+                    }
+                    if self.objects[object].cells.len() > MAX_CELLS {
+                        self.escape(pointer);
+                    }
+                }
+                _ => self.escape(value),
+            }
+        }
+        Set::UNKNOWN
+    }
+
+    fn wake_readers(&mut self, object: usize) {
+        self.steps += self.objects[object].readers.len();
+        self.objects[object].readers.clone().into_iter().for_each(|reader| self.enqueue(reader));
+    }
+
+    /// Hands the pointers in `set`, and all that they lead to, to unknown code.
+    pub(super) fn escape(&mut self, set: Set) {
+        if !self.sets.has_pointer(set) {
+            return;
+        }
+        let mut work = vec![set];
+        while let Some(set) = work.pop() {
+            for &atom in self.sets.atoms(set).iter() {
+                self.steps += 1;
+                match atom {
+                    Atom::Function(function) => self.escape_constant(Value::Function(function)),
+                    Atom::Memory(object, _) => match self.objects[object] {
+                        Object { table: Some(global), .. } => self.escape_constant(Value::Global(global)),
+                        Object { is_escaped: false, .. } => {
+                            self.objects[object].is_escaped = true;
+                            work.extend(std::mem::take(&mut self.objects[object].cells).into_values());
+                            self.wake_readers(object);
+                        }
+                        _ => {}
+                    },
+                    Atom::Unknown | Atom::Int(_) => {}
+                }
+            }
+        }
+    }
+}
