@@ -106,11 +106,14 @@ builtins! {
     Fact IndexStride "index.stride -> int" "The bytes that one step of it moves.";
     Fact IndexMin "index.min -> int" "The least value that it can have.";
     Fact IndexMax "index.max -> int" "The greatest value that it can have.";
-    Fact IndexDivergent "index.divergent -> bool" "It may differ between neighbouring work-items.";
+    Fact IndexDivergent "index.divergent -> bool" "It may differ between the work-items of a group.";
+    Fact IndexRun "index.run -> int" "An estimate of how many neighbouring work-items share it: 1 for the id, 32 for `id >> 5`.";
 
     Fact Kernels "kernels() -> [kernel]" "The module's kernels.";
     Fact Variables "variables() -> [lds]" "The input's unplaced variables that some kernel reaches.";
     Fact VariablesOf "variables(kernel) -> [lds]" "Those that the kernel reaches.";
+    Fact NamedVariables "named_variables() -> [lds]" "Those that code in a kernel's call graph names, even where no kernel can run it.";
+    Fact Namers "namers(lds) -> [function]" "The functions that name the variable, even where no kernel can run that.";
     Fact Instructions "instructions(function) -> [inst]" "The function's instructions.";
     Fact ReachersOfFunction "reachers(function) -> [kernel]" "The kernels that can run the function; of a kernel, itself.";
     Fact ReachersOfVariable "reachers(lds) -> [kernel]" "The kernels that can run a use of the variable.";

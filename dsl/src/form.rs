@@ -1,15 +1,17 @@
 //! The two forms of a rule file.
 
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Problem, Problems};
 use crate::source::{Sources, normalize};
 use crate::syntax::File;
-use crate::{limits, parse};
+use crate::{limits, yaml};
 use std::path::Path;
 
 /// How a rule file is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Form {
+    #[strum(to_string = "`.ldsr`")]
     Ldsr,
+    #[strum(to_string = "YAML")]
     Yaml,
 }
 
@@ -25,11 +27,21 @@ impl Form {
     }
 }
 
-/// Adds a file to `sources` and parses it, in the form that its name gives. Only a file that is too large
-/// has no tree; other errors go to `problems`.
+/// Adds a file to `sources`, and gives its syntax tree.
+pub fn parse(name: &str, text: &str, form: Form, sources: &mut Sources) -> Result<File, Problems> {
+    let mut problems = Vec::new();
+    match parse_file(name, text, form, sources, &mut problems) {
+        Ok(file) if problems.is_empty() => return Ok(file),
+        parsed => problems.extend(parsed.err()),
+    }
+    Err(Problems::new(problems, sources))
+}
+
+/// The same, going on past errors. Only a file that is too large has no tree.
 pub(crate) fn parse_file(
     name: &str,
     text: &str,
+    form: Form,
     sources: &mut Sources,
     problems: &mut Vec<Problem>,
 ) -> Result<File, Problem> {
@@ -40,5 +52,8 @@ pub(crate) fn parse_file(
     }
     let text = normalize(text);
     let id = sources.add(name.to_owned(), text.as_str().into());
-    Ok(parse::file(&text, id, problems))
+    Ok(match form {
+        Form::Ldsr => crate::parse::file(&text, id, problems),
+        Form::Yaml => yaml::file(&text, id, problems),
+    })
 }

@@ -1,6 +1,6 @@
 //! Finds and parses the files that were asked for, and all that they import.
 
-use crate::form::parse_file;
+use crate::form::{Form, parse_file};
 use crate::limits;
 use crate::problem::{Code, Problem, one_of_quoted};
 use crate::source::{Sources, Span};
@@ -149,7 +149,7 @@ impl Reader<'_> {
             return Err(Problem::new(Code::Limit, message));
         }
         let Program { sources, modules, problems, prelude, .. } = &mut self.program;
-        let tree = parse_file(&path.display().to_string(), text, sources, problems)?;
+        let tree = parse_file(&path.display().to_string(), text, Form::of(path), sources, problems)?;
         let (id, sees) = (modules.len(), prelude.iter().copied().collect());
         modules.push(Module { origin, set: stem(path), tree, is_root: false, imports: Vec::new(), sees });
         self.keys.push(key);

@@ -54,7 +54,9 @@ impl Literal {
         };
         Ok(match &expr.kind {
             ExprKind::Int(integer) => Literal::Int(integer.value),
-            ExprKind::Negate(inner) => Literal::Int(-integer(inner)?),
+            ExprKind::Negate(inner) if matches!(inner.kind, ExprKind::Int(_)) => {
+                Literal::Int(-integer(inner)?)
+            }
             ExprKind::Bool(value) => Literal::Bool(*value),
             ExprKind::String(text) => Literal::String(text.clone()),
             ExprKind::List(items) => {

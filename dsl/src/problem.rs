@@ -26,6 +26,8 @@ pub enum Code {
     Arithmetic,
     Parameter,
     Test,
+    /// A file has no spelling in the form that was asked for.
+    Format,
     Unused,
     NeverFires,
     NoEffect,

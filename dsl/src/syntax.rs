@@ -50,8 +50,16 @@ pub struct File {
 
 impl PartialEq for File {
     fn eq(&self, other: &Self) -> bool {
-        (&self.doc, &self.version, &self.items) == (&other.doc, &other.version, &other.items)
+        let items = |file| grouped(file, |item: &Item| item.node.rank());
+        (&self.doc, &self.version, items(&self.items)) == (&other.doc, &other.version, items(&other.items))
     }
+}
+
+/// Parts by their kind. YAML lists each kind by itself, and the order of kinds has no meaning.
+fn grouped<T>(parts: &[T], rank: impl Fn(&T) -> usize) -> Vec<&T> {
+    let mut parts: Vec<_> = parts.iter().collect();
+    parts.sort_by_key(|part| rank(part));
+    parts
 }
 
 /// A comment.
@@ -87,6 +95,20 @@ pub enum ItemKind {
     Equality(Equality),
     Rule(Rule),
     Test(Test),
+}
+
+impl ItemKind {
+    /// The place of its kind in a YAML file.
+    pub(crate) fn rank(&self) -> usize {
+        match self {
+            ItemKind::Import(_) => 0,
+            ItemKind::Parameter(_) => 1,
+            ItemKind::Definition(_) => 2,
+            ItemKind::Equality(_) => 3,
+            ItemKind::Rule(_) => 4,
+            ItemKind::Test(_) => 5,
+        }
+    }
 }
 
 /// `import NAME where ...` or `import "path" where ...`.
@@ -254,10 +276,22 @@ pub enum Position {
 }
 
 /// `test "name" { ... }`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Test {
     pub name: Name,
     pub lines: Vec<Node<TestLine>>,
+}
+
+impl PartialEq for Test {
+    fn eq(&self, other: &Self) -> bool {
+        let rank = |line: &Node<TestLine>| match line.kind {
+            TestLine::With(_) => 0,
+            TestLine::Parameter(..) => 1,
+            TestLine::Ir(_) => 2,
+            TestLine::Expect(_) => 3,
+        };
+        self.name == other.name && grouped(&self.lines, rank) == grouped(&other.lines, rank)
+    }
 }
 
 /// A line of a test.
@@ -270,6 +304,17 @@ pub enum TestLine {
     Expect(Expectation),
 }
 
+/// The words of the language: those that begin a declaration, those that begin a line inside one, and the
+/// rest. Few of them are reserved.
+#[rustfmt::skip]
+pub const KEYWORDS: [&[&str]; 3] = [
+    &["version", "import", "param", "def", "equal", "must", "rule", "test"],
+    &["match", "where", "let", "replace", "remove", "set", "share", "reserve", "require", "gain", "for", "if", "at",
+      "before", "after", "loop", "with", "ir", "expect"],
+    &["and", "or", "not", "in", "used", "then", "else", "any", "all", "new", "const", "align", "place", "end",
+      "entry", "of", "from", "to", "step", "true", "false", "fires", "skips", "blocked"],
+];
+
 /// Each binary operator, its spelling, and how tightly it binds.
 #[rustfmt::skip]
 pub const OPERATORS: &[(BinaryOp, &str, u8)] = {
@@ -281,6 +326,25 @@ pub const OPERATORS: &[(BinaryOp, &str, u8)] = {
         (Add, "+", 9), (Sub, "-", 9), (Mul, "*", 10), (Div, "/", 10), (Rem, "%", 10),
     ]
 };
+
+impl Anchor {
+    /// `before` and `after` are named so; any other spelling is the entry's.
+    pub(crate) fn named(name: &str) -> Anchor {
+        [Anchor::Before, Anchor::After]
+            .into_iter()
+            .find(|anchor| anchor.name() == name)
+            .unwrap_or(Anchor::Entry)
+    }
+
+    /// Its key in YAML.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Anchor::Entry => "at_entry",
+            Anchor::Before => "before",
+            Anchor::After => "after",
+        }
+    }
+}
 
 impl BinaryOp {
     fn row(self) -> &'static (BinaryOp, &'static str, u8) {

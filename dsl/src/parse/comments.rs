@@ -20,12 +20,10 @@ pub fn scan(text: &str, locate: &dyn Fn(usize, usize) -> Span) -> Vec<Comment> {
         let start = offset + found;
         let rest = &text[start..];
         offset = start + 1;
-        if let Some(body) = rest.strip_prefix("//") {
-            let body = body.split('\n').next().unwrap_or(body).trim_end();
-            let before = text[..start].trim_end_matches([' ', '\t']);
-            let trailing = !before.is_empty() && !before.ends_with('\n');
-            offset = start + 2 + body.len();
-            comments.push(Comment { text: body.to_owned(), span: locate(start, offset), trailing });
+        if rest.starts_with("//") {
+            let comment = at(text, start, "//", locate);
+            offset += 1 + comment.text.len();
+            comments.push(comment);
         } else if let Some(body) = rest.strip_prefix(r#"""""#) {
             offset = body.find(r#"""""#).map_or(text.len(), |length| start + length + 6);
         } else if let Some(body) = rest.strip_prefix('"') {
@@ -33,6 +31,14 @@ pub fn scan(text: &str, locate: &dyn Fn(usize, usize) -> Span) -> Vec<Comment> {
         }
     }
     comments
+}
+
+/// The comment that `marker` opens at `start`.
+pub fn at(text: &str, start: usize, marker: &str, locate: &dyn Fn(usize, usize) -> Span) -> Comment {
+    let body = text[start + marker.len()..].split('\n').next().unwrap_or("").trim_end();
+    let before = text[..start].trim_end_matches([' ', '\t']);
+    let trailing = !before.is_empty() && !before.ends_with('\n');
+    Comment { text: body.to_owned(), span: locate(start, start + marker.len() + body.len()), trailing }
 }
 
 /// The length of the rest of a string, with its closing quote.

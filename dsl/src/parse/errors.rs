@@ -3,19 +3,14 @@
 use super::{Rule, too_nested};
 use crate::problem::{Code, Problem, nearest, one_of};
 use crate::source::Span;
+use crate::syntax::KEYWORDS;
 use pest::error::{Error, ErrorVariant, InputLocation};
-
-/// The words that begin a declaration or a statement.
-#[rustfmt::skip]
-const OPENERS: &[&str] = &[
-    "version", "import", "param", "def", "equal", "must", "rule", "test", "match", "where", "let", "replace",
-    "remove", "set", "share", "reserve", "require", "gain", "for", "before", "after", "loop", "with", "expect",
-];
 
 /// How a rule that is only a token is named in messages.
 pub fn token(rule: Rule) -> Option<&'static str> {
     Some(match rule {
         Rule::t_break | Rule::EOI => "the end of the line",
+        Rule::t_done => "the end of the string",
         Rule::t_comma => "`,`",
         Rule::t_colon => "`:`",
         Rule::t_equals => "`=`",
@@ -137,6 +132,7 @@ fn hint(before: &str, rest: &str) -> Option<String> {
         return Some((*advice).to_owned());
     }
     let first = leading_word(if before.trim().is_empty() { rest } else { before.trim_start() });
-    let near = nearest(first, OPENERS.iter().copied()).filter(|_| !OPENERS.contains(&first))?;
+    let openers = KEYWORDS[..2].concat();
+    let near = nearest(first, openers.iter().copied()).filter(|_| !openers.contains(&first))?;
     Some(format!("did you mean `{near}`, not `{first}`?"))
 }

@@ -1,6 +1,6 @@
 //! From `.ldsr` text to the syntax tree.
 
-mod comments;
+pub(crate) mod comments;
 mod errors;
 mod expr;
 mod items;
@@ -9,9 +9,10 @@ mod statements;
 use crate::limits;
 use crate::problem::{Code, Problem};
 use crate::source::Span;
-use crate::syntax::{File, Item, Name, Node};
+use crate::syntax::{File, Item, KEYWORDS, Name, Node};
 pub(crate) use expr::integer_value;
 pub(crate) use grammar::Rule;
+pub(crate) use items::unindent;
 use pest::Parser;
 use std::cell::Cell;
 
@@ -56,11 +57,10 @@ fn starts_with_word(text: &str, words: &[&str]) -> bool {
 
 /// The start of the first declaration at or after `failure`, other than the broken one at `start`.
 fn resume(text: &str, start: usize, failure: usize) -> usize {
-    const OPENERS: &[&str] = &["import", "param", "def", "equal", "rule", "must", "test"];
     let lines = text[start..].match_indices('\n').map(|(index, _)| start + index + 1);
     lines
         .filter(|&line| line >= failure)
-        .find(|&line| starts_with_word(&text[line..], OPENERS))
+        .find(|&line| starts_with_word(&text[line..], KEYWORDS[0]))
         .unwrap_or(text.len())
 }
 
@@ -116,7 +116,7 @@ impl<'a> Builder<'a> {
         Ok(end)
     }
 
-    fn span(&self, pair: &Pair) -> Span {
+    pub fn span(&self, pair: &Pair) -> Span {
         (self.locate)(pair.as_span().start(), pair.as_span().end())
     }
 

@@ -30,11 +30,7 @@ impl Builder<'_> {
             // Each `else if` becomes a level of the checked form.
             Rule::if_ => self.nested(pair.into_inner().len() / 2, span, || self.branches(parts))?,
             Rule::insert => {
-                let anchor = match parts.one().as_str() {
-                    "before" => Anchor::Before,
-                    "after" => Anchor::After,
-                    _ => Anchor::Entry,
-                };
+                let anchor = Anchor::named(parts.one().as_str());
                 StmtKind::Insert(anchor, self.expr(parts.one())?, self.block(parts.one())?)
             }
             _ => StmtKind::Do(self.expr(pair)?),

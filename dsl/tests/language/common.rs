@@ -1,6 +1,6 @@
 //! Rule files on disk, and problems as a user sees them.
 
-use lds_dsl::{Files, Problem};
+use lds_dsl::{Files, Loaded, Problem, Problems, Root, load};
 use miette::{GraphicalReportHandler, GraphicalTheme};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -35,6 +35,25 @@ impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<String> {
         fs::read_to_string(path)
     }
+}
+
+/// Loads `text` as the file `name`.
+pub fn load_text(name: &str, text: &str) -> Result<Loaded, Problems> {
+    load(&[Root::Text { path: name.into(), text: text.into() }], &Disk)
+}
+
+/// The result, or a panic that shows the problems.
+#[track_caller]
+pub fn ok<T>(result: Result<T, Problems>) -> T {
+    result.unwrap_or_else(|problems| panic!("{}", render(problems.iter())))
+}
+
+/// Compares `text` with the snapshot that lies beside the file at `path`.
+pub fn assert_snapshot(path: &Path, text: &str) {
+    let folder = path.canonicalize().unwrap().with_file_name("snapshots");
+    insta::with_settings!({snapshot_path => folder, prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(path.file_name().unwrap().to_str().unwrap(), text);
+    });
 }
 
 /// The problems without colour, at a fixed width.

@@ -1,0 +1,2 @@
+novelty: 1
+version: 2

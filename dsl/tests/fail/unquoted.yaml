@@ -1,0 +1,3 @@
+rules:
+  - name: a
+    match: v: lds

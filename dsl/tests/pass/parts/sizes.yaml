@@ -1,0 +1,3 @@
+defs:
+  - name: big
+    value: 1KiB
