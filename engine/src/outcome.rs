@@ -25,6 +25,8 @@ use std::collections::BTreeMap;
     Deserialize,
     JsonSchema,
     strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]

@@ -5,6 +5,8 @@ use crate::Failure;
 use crate::files::{self, Source};
 use crate::output::{self, Format};
 use crate::setup::EngineArgs;
+use lds_engine::explain::Query;
+use lds_engine::{Diagnosis, Engine, Rewritten};
 use lds_verify::Program;
 use miette::MietteDiagnostic;
 use std::path::PathBuf;
@@ -26,6 +28,9 @@ pub struct Args {
     /// With `json`, print each kernel's figures; needs -o
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Also write each rule's decisions as LLVM's optimisation remarks, in YAML
+    #[arg(long, value_name = "FILE")]
+    remarks: Option<PathBuf>,
     /// Run the kernels before and after, and write nothing if they differ
     #[arg(long)]
     verify: bool,
@@ -51,19 +56,12 @@ enum Lint {
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        if self.format == Format::Json && files::is_standard_stream(&self.output) {
-            return Err(Failure::usage_with_help(
-                "the module and the JSON cannot both go to stdout",
-                "name a file with -o",
-            ));
-        }
-        files::check_distinct(&self.output, &self.input)?;
+        self.check_outputs()?;
         let engine = self.engine.engine()?;
         let mut source = Source::read(&self.input)?;
         let before = self.verify.then(|| Program::from_module(source.ir.module()));
 
-        let rewritten =
-            engine.rewrite(&mut source.ir).map_err(|error| Failure::refused(error.in_file(&source.name)))?;
+        let rewritten = self.rewrite(&engine, &mut source)?;
         for note in rewritten.warnings.iter().chain(&rewritten.over_budget) {
             output::diagnose(&note.clone().in_file(&source.name));
         }
@@ -93,6 +91,37 @@ impl Args {
         std::mem::forget(source);
         files::write(&self.output, &bytes)?;
         if self.format == Format::Json { output::print_json(&summary) } else { Ok(()) }
+    }
+
+    fn check_outputs(&self) -> Result<(), Failure> {
+        let is_json = self.format == Format::Json;
+        if is_json && files::is_standard_stream(&self.output) {
+            let message = "the module and the JSON cannot both go to stdout";
+            return Err(Failure::usage_with_help(message, "name a file with -o"));
+        }
+        if let Some(remarks) = &self.remarks {
+            files::check_distinct(remarks, &self.input)?;
+            let [a, b] = [remarks, &self.output].map(|path| std::path::absolute(path).ok());
+            if a == b || is_json && files::is_standard_stream(remarks) {
+                return Err(Failure::usage("--remarks needs a file of its own"));
+            }
+        }
+        files::check_distinct(&self.output, &self.input)
+    }
+
+    /// The remarks are written even if the module is then refused, as they say why.
+    fn rewrite(&self, engine: &Engine, source: &mut Source) -> Result<Rewritten, Failure> {
+        let name = source.name.clone();
+        let refused = |error: Diagnosis| Failure::refused(error.in_file(&name));
+        let module = source.ir.read();
+        let mut analysis = engine.analyze(&module).map_err(refused)?;
+        if let Some(path) = &self.remarks {
+            let listing = source.listing(&module);
+            let query = Query { advise: true, ..Query::default() };
+            let explanation = analysis.explain(&source.ir, &listing, &query).map_err(refused)?;
+            files::write(path, explanation.remarks().as_bytes())?;
+        }
+        analysis.apply(&mut source.ir).map_err(refused)
     }
 
     /// Where the output's name says nothing, it takes the input's form.

@@ -267,3 +267,10 @@ impl Decision {
         format!("rule `{}` on {}: {}: {}{advice}", self.rule, self.site, self.outcome, self.message)
     }
 }
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)?;
+        if self.column > 0 { write!(f, ":{}", self.column) } else { Ok(()) }
+    }
+}

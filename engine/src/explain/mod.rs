@@ -6,16 +6,21 @@
 mod advice;
 mod condition;
 mod decision;
+mod dot;
 mod firing;
 mod near;
 mod presence;
+mod remarks;
+mod scene;
 pub(crate) mod select;
 mod setting;
 mod subject;
+mod summary;
 pub(crate) mod words;
 
 pub use decision::*;
 pub use lds_llvm::Listing;
+pub use scene::Scene;
 pub use select::Query;
 
 use crate::analysis::Analysis;

@@ -2,7 +2,9 @@
 
 mod contents;
 mod earlier;
+mod page;
 mod private;
+mod text;
 
 pub(crate) use contents::Contents;
 
