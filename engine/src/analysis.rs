@@ -64,6 +64,9 @@ impl<'a> Analysis<'a> {
             )
         })?;
         warnings.splice(..0, self.state().warnings.iter().cloned());
+        if ir.lost_debug_info() {
+            warnings.push(Diagnosis::warning("debug-info", "its debug info is invalid or of another version, and is dropped"));
+        }
         Ok(Rewritten { kernels: self.kernels(), warnings, over_budget: self.budget_notes() })
     }
 

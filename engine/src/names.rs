@@ -45,15 +45,15 @@ pub(crate) fn quoted(symbol: &str) -> String {
     }
 }
 
-/// `69632 bytes (68 KiB)`. The KiB are rounded to a tenth, and left out for small sizes.
+/// `69632 bytes (68 KiB)`. The larger unit is rounded to a tenth, and left out for small sizes.
 pub fn bytes(count: u64) -> String {
-    let tenths = (u128::from(count) * 10 + 512) / 1024;
-    match (count, tenths % 10) {
-        (1, _) => "1 byte".into(),
-        (0..1024, _) => format!("{count} bytes"),
-        (_, 0) => format!("{count} bytes ({} KiB)", tenths / 10),
-        (_, tenth) => format!("{count} bytes ({}.{tenth} KiB)", tenths / 10),
-    }
+    let Some((shift, unit)) = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(|(shift, _)| count >> shift > 0) else {
+        return if count == 1 { "1 byte".into() } else { format!("{count} bytes") };
+    };
+    let tenths = (u128::from(count) * 10 + (1 << (shift - 1))) >> shift;
+    let fraction = if tenths % 10 == 0 { String::new() } else { format!(".{}", tenths % 10) };
+    let at_least = if count == u64::MAX { "at least " } else { "" };
+    format!("{at_least}{count} bytes ({}{fraction} {unit})", tenths / 10)
 }
 
 pub(crate) fn glob(text: &str, pattern: &str) -> bool {
@@ -83,6 +83,7 @@ mod tests {
     fn sizes_show_kib_from_one_up() {
         assert_eq!(bytes(69632), "69632 bytes (68 KiB)");
         assert_eq!(bytes(1536), "1536 bytes (1.5 KiB)");
+        assert_eq!(bytes(5 << 30), "5368709120 bytes (5 GiB)");
         assert_eq!(bytes(12), "12 bytes");
     }
 }

@@ -23,6 +23,7 @@ pub(crate) fn pose(graph: &mut Graph) -> Problem {
         size: variable.size,
         align: variable.align,
         preferred_align: variable.preferred_align(),
+        is_worth_padding: state.input.has_split_access(variable),
     });
     Problem {
         kernels: state.input.kernels.iter().map(|kernel| kernel.budget.clone()).collect(),

@@ -2,7 +2,6 @@
 
 use crate::eval::{Eval, Val};
 use crate::graph::{Verdict, seed};
-use crate::input::VariableId;
 use crate::{Analysis, Module};
 use lds_dsl::builtins::{Builtin, Kind};
 use lds_model::InstId;
@@ -37,7 +36,7 @@ impl Analysis<'_> {
         let module: &Module = input.module;
         let kernels = input.kernels.iter().map(|kernel| Val::Function(kernel.function)).collect();
         let variables =
-            (0..self.state().variable_of.len()).map(|index| Val::Variable(VariableId::new(index))).collect();
+            self.state().reached_variables().map(Val::Variable).collect();
         let mut functions: Vec<_> = input.unplaced_uses().map(|used| used.function).collect();
         functions.sort();
         functions.dedup();

@@ -32,29 +32,13 @@ pub const DEFAULT_EFFORT: u32 = 10;
 /// Chooses firings and lays out every frame. The steps of the search grow linearly with `effort`; 0 keeps
 /// the first, greedy answer. Alignments must be powers of two.
 pub fn solve(problem: &Problem, effort: u32) -> Solution {
-    solve_with(problem, Options { effort, pad_to_align: false })
-}
-
-/// How to search.
-#[derive(Clone, Copy, Debug)]
-pub struct Options {
-    /// As for [`solve`].
-    pub effort: u32,
-    /// Where the objective ends with `Bytes` and has `Allocated` before it, preferred alignments may take
-    /// bytes that are allocated anyway. This comes after the search: a proven group may then cost more than
-    /// its bound on that last level, by the padding.
-    pub pad_to_align: bool,
-}
-
-/// [`solve`], with a say in what preferred alignments may cost.
-pub fn solve_with(problem: &Problem, options: Options) -> Solution {
     let index = index::Index::new(problem);
     let mut state = state::State::new(&index);
     let mut chooser = choice::Chooser::new(&index);
     let mut frames = vec![Frame::default(); problem.kernels.len()];
     let mut groups = Vec::new();
     for part in parts::split(&index) {
-        let outcome = search::solve(&mut state, &mut chooser, &part, options);
+        let outcome = search::solve(&mut state, &mut chooser, &part, effort);
         for (&kernel, frame) in part.kernels.iter().zip(outcome.frames) {
             frames[kernel as usize] = frame;
         }

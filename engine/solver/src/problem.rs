@@ -81,6 +81,9 @@ pub struct Variable {
     pub align: u64,
     /// A wider alignment to give it where that costs nothing under the objective.
     pub preferred_align: u64,
+    /// That alignment is known to save instructions. Where the objective ends with `Bytes` and has
+    /// `Allocated` before it, preferred alignments in its group may then take bytes that are allocated anyway.
+    pub is_worth_padding: bool,
 }
 
 /// Something that at most one chosen firing may claim.

@@ -136,6 +136,11 @@ impl CostModel {
         Ok(model)
     }
 
+    /// The JSON schema of a cost model's file.
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(Self).as_value())
+    }
+
     /// The figures for a processor, which may carry features: `gfx90a:xnack+`.
     pub fn target(&self, cpu: &str) -> Option<&Target> {
         let cpu = cpu.split(':').next().unwrap_or(cpu);

@@ -15,7 +15,8 @@ impl Eval<'_, '_> {
     pub fn fact(&mut self, builtin: Builtin, arguments: &[Val], span: Span) -> Evaluated {
         let result = match arguments {
             [] if builtin == Kernels => Some(self.kernels()),
-            [] if builtin == Variables => Some(self.input_variables().map(Val::Variable).collect()),
+            [] if builtin == Variables => Some(self.graph.analysis.reached_variables().map(Val::Variable).collect()),
+            [] if builtin == NamedVariables => Some(self.graph.analysis.input_variables().map(Val::Variable).collect()),
             [value] if matches!(builtin, ValueType | Constant) => {
                 let class = self.term(value, None, span)?.class;
                 let is_constant = Val::Bool(search::integer_of(self.graph, class).is_some());
@@ -37,10 +38,6 @@ impl Eval<'_, '_> {
 
     fn kernels(&self) -> Val {
         Val::List(List::Kernels(self.input.kernels.iter().map(|kernel| kernel.function).collect()))
-    }
-
-    fn input_variables(&self) -> impl Iterator<Item = VariableId> + use<> {
-        (0..self.graph.analysis.variable_of.len()).map(VariableId::new)
     }
 
     fn of_variable(
@@ -86,6 +83,10 @@ impl Eval<'_, '_> {
                         None
                     }
                 })
+                .collect(),
+            (Namers, _) => (variable.global().into_iter())
+                .flat_map(|global| self.input.facts.uses_of(global))
+                .map(|used| Val::Function(used.function))
                 .collect(),
             (Uses, &[Val::Function(function)]) => match self.uses_in(id, function) {
                 Some(site) => Val::Site(site),
@@ -187,11 +188,10 @@ impl Eval<'_, '_> {
     }
 
     fn variables_of(&mut self, kernel: FunctionId) -> Val {
-        let all = self.input_variables();
         let state = self.state();
         let by_kernel = state.caches.kernel_variables.take().unwrap_or_else(|| {
             let mut by_kernel = rustc_hash::FxHashMap::<_, Vec<_>>::default();
-            for variable in all {
+            for variable in state.reached_variables() {
                 state
                     .reachers_of(variable)
                     .iter()
@@ -339,6 +339,10 @@ impl Eval<'_, '_> {
             IndexStride => Val::Int(index.stride),
             IndexMin => Val::Int(index.min),
             IndexMax => Val::Int(index.max),
+            IndexRun => {
+                let inst = input.facts.accesses(access.object).list[access.index].inst;
+                input.facts.run_length(input.module.function_of(inst), index.value).into()
+            }
             IndexDivergent => Val::Bool(index.divergent),
             _ => return None,
         })

@@ -70,6 +70,12 @@ impl<'r> Wanted<'r> {
             add_uses(graph, variable, used.function, None, used.reachers.clone());
         }
         self.announce_variables(graph, 0);
+        // No clause matches these, but `named_variables` lists them.
+        for used in input.unplaced_uses().filter(|used| input.facts.call_graph_reached(used.function)) {
+            if !graph.analysis.variable_of.contains_key(&used.variable) {
+                graph.analysis.add_variable(input.variable(used.variable));
+            }
+        }
         let mut roots = Vec::new();
         for id in input.module.function_ids() {
             let function = &input.module.functions[id];

@@ -236,6 +236,16 @@ impl<'a> State<'a> {
         id
     }
 
+    /// The input's variables, which come before those that rules make.
+    pub fn input_variables(&self) -> impl Iterator<Item = VariableId> + use<> {
+        (0..self.variable_of.len()).map(VariableId::new)
+    }
+
+    /// Those of them that some kernel reaches.
+    pub fn reached_variables(&self) -> impl Iterator<Item = VariableId> {
+        self.input_variables().filter(|variable| !self.uses[variable.index()].is_empty())
+    }
+
     /// The kernels that can run some use of `variable`.
     pub fn reachers_of(&self, variable: VariableId) -> Kernels {
         match &self.uses[variable.index()][..] {

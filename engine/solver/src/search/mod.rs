@@ -17,7 +17,7 @@ use crate::pack::align_up;
 use crate::parts::Part;
 use crate::repair::{Block, Growth};
 use crate::state::{Hold, Mark, State};
-use crate::{FiringId, Frame, Group, KernelId, Options};
+use crate::{FiringId, Frame, Group, KernelId};
 
 /// So many parts of equal size each get all the base steps of a phase.
 const FULL_SHARES: u64 = 16;
@@ -36,12 +36,12 @@ pub(crate) fn solve<'p>(
     state: &mut State<'p>,
     chooser: &mut Chooser<'p>,
     part: &Part,
-    options: Options,
+    effort: u32,
 ) -> Outcome {
     let objective = state.index.objective;
     let has_spare = part.firings.iter().any(|&firing| chooser.role(firing).spare);
     chooser.allows_spare = false;
-    let mut search = Search::new(state, chooser, part, options.effort);
+    let mut search = Search::new(state, chooser, part, effort);
     search.run();
     let baselines: Vec<u64> =
         part.kernels.iter().map(|&kernel| search.state.extent(kernel).needed()).collect();
@@ -56,7 +56,11 @@ pub(crate) fn solve<'p>(
         // The exact search may have ruled out answers that the true ceilings allow.
         (false, false) => search.first_bound,
     };
-    search.tidy(objective.without_last_bytes().filter(|_| options.pad_to_align));
+    let index = search.index;
+    let mut slots = part.kernels.iter().flat_map(|&kernel| index.slots.of(kernel));
+    let may_pad =
+        slots.any(|slot| index.problem.variables[index.slots[slot].variable as usize].is_worth_padding);
+    search.tidy(objective.without_last_bytes().filter(|_| may_pad));
     let sizes = search.floors.iter().map(|floor| floor.extent.size).zip(baselines);
     let frame = |(&kernel, (floor, baseline))| Frame { floor, baseline, ..search.state.frame(kernel) };
     let frames = part.kernels.iter().zip(sizes).map(frame).collect();

@@ -35,7 +35,10 @@ pub trait Build {
     fn problem(&mut self) -> &mut Problem;
 
     fn variable(&mut self, size: u64, align: u64) -> VariableId {
-        push(&mut self.problem().variables, Variable { size, align, preferred_align: align })
+        push(
+            &mut self.problem().variables,
+            Variable { size, align, preferred_align: align, is_worth_padding: false },
+        )
     }
 
     fn site(&mut self, site: Site) -> SiteId {

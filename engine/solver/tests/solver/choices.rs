@@ -118,8 +118,11 @@ fn padding_for_alignment_takes_only_allocated_bytes() {
     let padded = |size, terms: &[Term]| {
         let mut problem = Problem { objective: levels(terms), ..gpu(1) };
         (0..2).for_each(|_| _ = problem.forced(size, 1, &[0]));
-        problem.variables.iter_mut().for_each(|variable| variable.preferred_align = 16);
-        sizes(&solve_with(&problem, Options { effort: DEFAULT_EFFORT, pad_to_align: true }))[0]
+        problem
+            .variables
+            .iter_mut()
+            .for_each(|variable| (variable.preferred_align, variable.is_worth_padding) = (16, true));
+        sizes(&solve(&problem, DEFAULT_EFFORT))[0]
     };
     assert_eq!(padded(129, &DEFAULT), 144 + 129);
     assert_eq!(padded(129, &[Term::Bytes]), 129 + 129);

@@ -82,11 +82,11 @@ fn larger_answers_are_valid_and_repeatable() {
     let scale = Scale { kernels: 9, variables: 25, extras: 10, largest: 64, limit: 900 };
     let mut valid = 0;
     for seed in seeds(150) {
-        let problem = random::problem(seed, scale);
-        let options = Options { effort: seed as u32 % 3, pad_to_align: seed % 2 == 0 };
-        let solution = solve_with(&problem, options);
+        let (mut problem, effort) = (random::problem(seed, scale), seed as u32 % 3);
+        problem.variables.iter_mut().for_each(|variable| variable.is_worth_padding = seed % 2 == 0);
+        let solution = solve(&problem, effort);
         let is_valid = is_valid(seed, &problem, &solution);
-        let again = solve_with(&problem, options);
+        let again = solve(&problem, effort);
         assert_eq!((&solution.chosen, &solution.frames), (&again.chosen, &again.frames), "seed {seed}");
         let mut kernels: Vec<_> = solution.groups.iter().flat_map(|group| group.kernels.clone()).collect();
         kernels.sort();

@@ -1,0 +1,9 @@
+; RUN: rm -f %t.bc && cd %S && exits 1 lds-opt rewrite address-in-initialiser.ll -o %t.bc  | snapshot address-in-initialiser.out
+; RUN: test ! -e %t.bc
+target triple = "amdgcn-amd-amdhsa"
+@v = internal addrspace(3) global i32 poison
+@holder = addrspace(1) global ptr addrspace(3) @v
+define amdgpu_kernel void @k() "target-cpu"="gfx942" {
+  store i32 1, ptr addrspace(3) @v
+  ret void
+}

@@ -1,0 +1,8 @@
+; RUN: rm -f %t.bc && cd %S && exits 1 lds-opt rewrite unknown-target.ll -o %t.bc  | snapshot unknown-target.out
+; RUN: test ! -e %t.bc
+target triple = "amdgcn-amd-amdhsa"
+@v = internal addrspace(3) global i32 poison
+define amdgpu_kernel void @k() "target-cpu"="gfx924" {
+  store i32 1, ptr addrspace(3) @v
+  ret void
+}
