@@ -176,7 +176,7 @@ fn commented_list(word: &str, parts: Vec<(Span, Doc)>, out: &mut Writer) {
 /// Writes the statements of a block that was entered, and leaves it.
 fn statements(block: &Block, out: &mut Writer) {
     block.iter().for_each(|stmt| statement(stmt, out));
-    out.comments_before(block.span.end);
+    out.comments_in(block.span);
     out.leave();
 }
 
@@ -265,7 +265,7 @@ fn test_lines(test: &Test, span: Span, out: &mut Writer) {
             }
         }
     }
-    out.comments_before(span.end);
+    out.comments_in(span);
     out.leave();
     out.line("}");
 }

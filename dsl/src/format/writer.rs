@@ -151,6 +151,13 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Writes the comments that are left in a block. In YAML, a block ends before the comment on its last line.
+    pub fn comments_in(&mut self, block: Span) {
+        let rest = self.source[block.end as usize..].trim_start_matches([' ', '\t']);
+        let trailing = (self.source.len() - rest.len() + 1) as u32;
+        self.comments_before(if self.from == Form::Yaml { trailing } else { block.end });
+    }
+
     /// Writes those comments before `offset` that stand above `word` in the source.
     pub fn comments_above(&mut self, word: &str, offset: u32) {
         while self.has_comment_before(offset) && self.source[self.pending[0].1..].starts_with(word) {

@@ -75,7 +75,10 @@ pub fn explain(error: &Error<Rule>, text: &str, locate: &dyn Fn(usize, usize) ->
         "" => &rest[..rest.chars().next().filter(|&c| c != '\n').map_or(0, char::len_utf8)],
         word => word,
     };
-    let span = locate(start, start + found.len());
+    // There is no line to show at the very end, so point at the last character before it.
+    let last = text.trim_end().char_indices().next_back().filter(|_| rest.is_empty());
+    let span =
+        last.map_or_else(|| locate(start, start + found.len()), |(at, c)| locate(at, at + c.len_utf8()));
     let rules = match &error.variant {
         ErrorVariant::ParsingError { positives, negatives } if !negatives.contains(&Rule::too_deep) => {
             positives
@@ -99,7 +102,8 @@ pub fn explain(error: &Error<Rule>, text: &str, locate: &dyn Fn(usize, usize) ->
         true => format!("did not expect {found_name}"),
         false => format!("expected {}, found {found_name}", one_of(expected)),
     };
-    let problem = Problem::new(Code::Syntax, message).at(span, "here");
+    let problem =
+        Problem::new(Code::Syntax, message).at(span, if rest.is_empty() { "after this" } else { "here" });
     let line = text[..start].rsplit('\n').next().unwrap_or("");
     match hint(line, rest) {
         Some(hint) => problem.advise(hint),

@@ -59,7 +59,7 @@ pub fn assert_snapshot(path: &Path, text: &str) {
 /// The problems without colour, at a fixed width.
 pub fn render<'a>(problems: impl IntoIterator<Item = &'a Problem>) -> String {
     let handler =
-        GraphicalReportHandler::new_themed(GraphicalTheme::none()).with_width(110).with_context_lines(0);
+        GraphicalReportHandler::new_themed(GraphicalTheme::none()).with_width(110).with_context_lines(1);
     let mut text = String::new();
     for problem in problems {
         handler.render_report(&mut text, problem).unwrap();

@@ -1,9 +1,11 @@
-//! The JSON schema and the TextMate grammar keep in step with the language.
+//! The JSON schema, the TextMate grammar and the manual keep in step with the language.
 
+use crate::common::{load_text, ok};
 use lds_dsl::limits::VERSION;
 use lds_dsl::syntax::KEYWORDS;
 use lds_dsl::types::SCALARS;
 use lds_dsl::yaml::shapes::{FILE, Holds, IMPORT, STATEMENTS, Shape};
+use lds_dsl::{Form, format};
 use serde_json::{Map, Value, json};
 use std::fs;
 
@@ -66,5 +68,20 @@ fn the_textmate_grammar_has_every_keyword_and_type() {
     let scalars = SCALARS.iter().map(|row| row.0.trim_start_matches("ptr<").trim_end_matches('>'));
     for word in KEYWORDS.concat().into_iter().chain(scalars) {
         assert!(alternatives.contains(&word), "{word}");
+    }
+}
+
+#[test]
+fn the_yaml_manual_has_a_working_example_and_every_key() {
+    let page = fs::read_to_string("../docs/yaml.md").unwrap();
+    let example = page.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
+    assert!(ok(load_text("example.yaml", example)).warnings.is_empty());
+    assert_eq!(ok(format("example.yaml", example, Form::Yaml)), example);
+    let entries = FILE
+        .keys
+        .iter()
+        .filter_map(|key| if let Holds::List(shape) = key.holds { Some(shape) } else { None });
+    for key in entries.chain([&FILE, &IMPORT]).chain(STATEMENTS).flat_map(|shape| shape.keys) {
+        assert!(['`', ':'].iter().any(|end| page.contains(&format!("`{}{end}", key.name))), "{}", key.name);
     }
 }
