@@ -1,10 +1,143 @@
 //! `lds-opt batch`.
 
+use super::verify::VerifyArgs;
+use super::worker::PoolArgs;
+use crate::Failure;
+use crate::output::{self, Format};
+use crate::setup::{self, EngineArgs};
+use lds_batch::{Batch, Corpus, Digest, Rewriter, Shard, Variant, Verifier, printable};
+use lds_engine::Engine;
+use std::path::PathBuf;
+
+/// Each value keeps a few files open, and a module's list of them must fit in a pipe.
+const MOST_VALUES: usize = 256;
+/// How many failures are shown. The records have all.
+const SHOWN_FAILURES: usize = 20;
+
+/// Rewrite many modules on all cores, and record what came of each
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(
+    after_help = "Run the same command again to resume: it redoes only what is missing or has changed."
+)]
+pub struct Args {
+    /// Modules, and folders to search for .ll and .bc files
+    #[arg(value_name = "DIR|FILE", required = true)]
+    inputs: Vec<PathBuf>,
+    /// The folder for the modules, results.jsonl and results.csv
+    #[arg(short, long, value_name = "DIR", required_unless_present = "dry_run")]
+    output: Option<PathBuf>,
+    /// Write no modules; without -o, only print the summary
+    #[arg(long)]
+    dry_run: bool,
+    /// Do only part I of N, where I counts from 1 to N
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    shard: Shard,
+    /// Try each value of a parameter, with its results in DIR/NAME=VALUE
+    #[arg(long, value_name = "NAME=A,B,...", value_parser = Sweep::parse)]
+    sweep: Option<Sweep>,
+    /// Run the kernels before and after, and fail a module where they differ
+    #[arg(long)]
+    verify: bool,
+    /// How to print the summary
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    pool: PoolArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
+    #[command(flatten)]
+    verification: VerifyArgs,
+}
+
+#[derive(Clone, Debug)]
+struct Sweep {
+    name: String,
+    values: Vec<String>,
+}
+
+impl Sweep {
+    fn parse(text: &str) -> Result<Self, String> {
+        let (name, list) = setup::assignment(text).map_err(|_| "write NAME=A,B,...")?;
+        let values: Vec<_> = list.split(',').map(|value| value.trim().to_owned()).collect();
+        if values.len() > MOST_VALUES {
+            return Err(format!("a sweep can have at most {MOST_VALUES} values"));
+        }
+        match values.iter().enumerate().find(|&(index, value)| values[..index].contains(value)) {
+            Some((_, value)) => Err(format!("`{value}` is given twice")),
+            None => Ok(Self { name, values }),
+        }
+    }
+}
 
 impl Args {
-    pub fn run(self) -> Result<(), crate::Failure> {
-        Err(crate::Failure::silent())
+    pub fn run(self) -> Result<(), Failure> {
+        let mut batch = self.batch()?;
+        let corpus = Corpus::find(&self.inputs).map_err(Failure::unusable)?;
+        let scratch = self.output.is_none().then(tempfile::tempdir).transpose();
+        let scratch =
+            scratch.map_err(|error| Failure::usage(format!("cannot make a temporary folder: {error}")))?;
+        if let Some(scratch) = &scratch {
+            batch
+                .variants
+                .iter_mut()
+                .for_each(|variant| variant.folder = scratch.path().join(&variant.folder));
+        }
+        let summary = self.pool.with_pool(|pool| batch.run(&corpus, pool))?;
+
+        let failures: Vec<_> = summary.failures().collect();
+        for (setting, record) in failures.iter().take(SHOWN_FAILURES) {
+            let setting = setting.map_or(String::new(), |setting| format!(" with {setting}"));
+            output::remark(printable(&format!("failed{setting}: {}", record.complaint())) + "\n");
+        }
+        if failures.len() > SHOWN_FAILURES {
+            output::remark(format!(
+                "and {} more, which results.jsonl lists\n",
+                failures.len() - SHOWN_FAILURES
+            ));
+        }
+        match self.format {
+            Format::Text => output::print(summary.to_string())?,
+            Format::Json => output::print_json(&summary)?,
+        }
+        if failures.is_empty() { Ok(()) } else { Err(Failure::silent()) }
+    }
+
+    /// Works for a parent that has the same arguments.
+    pub fn serve(self) -> Result<(), Failure> {
+        let compare = |before: &_, after: &_| {
+            let report = self.verification.compare(before, after, self.engine.mcpu.clone());
+            report.map_err(|failure| failure.diagnostics.iter().map(ToString::to_string).collect::<String>())
+        };
+        let verifier =
+            self.verify.then_some(Verifier { compare: &compare, strict: self.verification.strict });
+        self.pool.serve(&Rewriter { batch: &self.batch()?, verifier })
+    }
+
+    fn batch(&self) -> Result<Batch, Failure> {
+        let engine = self.engine.engine()?;
+        let variants = match &self.sweep {
+            None => vec![self.variant(engine, None)],
+            Some(sweep) => self.swept(&engine, sweep)?,
+        };
+        Ok(Batch { variants, shard: self.shard, dry_run: self.dry_run })
+    }
+
+    fn swept(&self, engine: &Engine, Sweep { name, values }: &Sweep) -> Result<Vec<Variant>, Failure> {
+        if self.engine.param.iter().any(|(set, _)| set == name) {
+            return Err(Failure::usage(format!("both --param and --sweep set `{name}`")));
+        }
+        let variant = |value: &String| {
+            let mut engine = engine.clone();
+            engine.rules.set_parameter(name, value).map_err(Failure::unusable)?;
+            Ok(self.variant(engine, Some(format!("{name}={value}"))))
+        };
+        values.iter().map(variant).collect()
+    }
+
+    fn variant(&self, engine: Engine, setting: Option<String>) -> Variant {
+        let mut folder = self.output.clone().unwrap_or_default();
+        folder.extend(setting.as_ref().map(|setting| setting.replace('%', "%25").replace('/', "%2F")));
+        let settings = Digest::of((Digest::of_engine(&engine), self.verify.then_some(&self.verification)));
+        Variant { setting, engine, settings, folder }
     }
 }

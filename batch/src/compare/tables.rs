@@ -1,0 +1,137 @@
+//! A comparison as tables, and those as text.
+
+use super::{Comparison, Half, Pair};
+use crate::table::{Table, counted, printable};
+use itertools::Itertools;
+use lds_engine::{Outcome, names};
+use std::fmt::Display;
+
+impl Comparison {
+    /// The comparison for a terminal, with at most `top` rows in each list of kernels or modules.
+    pub fn to_text(&self, top: usize) -> String {
+        let head = self.legend().into_iter().chain(self.headlines()).chain(self.notes()).join("\n");
+        let tables = std::iter::once(self.totals()).chain(self.details(top));
+        format!("{head}\n\n{}", tables.format("\n"))
+    }
+
+    fn halves(&self) -> [(&'static str, &Half); 2] {
+        [("A", &self.a), ("B", &self.b)]
+    }
+
+    pub(super) fn legend(&self) -> [String; 2] {
+        self.halves().map(|(letter, half)| format!("{letter}: {}", printable(&half.name)))
+    }
+
+    pub(super) fn headlines(&self) -> [String; 2] {
+        let (modules, kernels) = (counted(self.modules, "module"), counted(self.pairs.len(), "kernel"));
+        let (failed_a, failed_b) = (self.a.failed.len(), self.b.failed.len());
+        let count = |wanted: fn(&Pair) -> bool| self.pairs.iter().filter(|pair| wanted(pair)).count();
+        let (higher, lower) =
+            (count(|pair| pair.tier_change() > (0, 0)), count(|pair| pair.tier_change() < (0, 0)));
+        let less = count(|pair| pair.b.allocated < pair.a.allocated);
+        let more = count(|pair| pair.b.allocated > pair.a.allocated);
+        [
+            format!("Compared {kernels} in {modules}. Failed modules: {failed_a} in A, {failed_b} in B."),
+            format!(
+                "Kernels in B: {higher} in a higher tier, {lower} in a lower; {less} allocated less LDS, {more} more."
+            ),
+        ]
+    }
+
+    pub(super) fn notes(&self) -> impl Iterator<Item = String> {
+        self.halves().into_iter().flat_map(|(letter, half)| {
+            half.notes.iter().map(move |note| format!("Warning about {letter}: {}.", printable(note)))
+        })
+    }
+
+    pub(super) fn totals(&self) -> Table {
+        let figures = self.a.totals.figures().into_iter().zip(self.b.totals.figures());
+        let rows = figures.map(|((name, a, decimals), (_, b, _))| {
+            let change = if a == b { String::new() } else { format!("{:+.decimals$}", b - a) };
+            let share =
+                if a == b || a == 0.0 { String::new() } else { format!("{:+.1}%", (b - a) / a * 100.0) };
+            vec![name.into(), format!("{a:.decimals$}"), format!("{b:.decimals$}"), change, share]
+        });
+        Table::new("Totals", &[""], &["A", "B", "change", ""], rows)
+    }
+
+    /// The tables that have rows.
+    pub(super) fn details(&self, top: usize) -> impl Iterator<Item = Table> {
+        let tables = [
+            kernels("Kernels that changed tier", &self.tier_changes, top),
+            kernels("Largest wins", &self.wins, top),
+            kernels("Largest losses", &self.losses, top),
+            self.firings(),
+            self.failures().cut_to(top),
+            self.unmatched().cut_to(top),
+        ];
+        tables.into_iter().filter(|table| !table.rows.is_empty())
+    }
+
+    pub(super) fn rules(&self) -> impl Iterator<Item = &String> {
+        self.a.totals.rules.keys().merge(self.b.totals.rules.keys()).dedup()
+    }
+
+    fn firings(&self) -> Table {
+        let outcomes = [Outcome::Applied, Outcome::Outbid, Outcome::OverBudget, Outcome::ConditionFailed];
+        // Of modules that were only measured, no firings are known.
+        let (letters, halves): (Vec<_>, Vec<_>) =
+            self.halves().into_iter().filter(|(_, half)| !half.totals.rules.is_empty()).unzip();
+        let row = |rule: &String| {
+            let cell = |outcome| {
+                let counts = halves.iter().map(|half| half.totals.count(rule, outcome)).dedup();
+                counts.map(|count| count.map_or("-".into(), |count| count.to_string())).join(" → ")
+            };
+            std::iter::once(rule.clone()).chain(outcomes.map(cell)).collect()
+        };
+        let title = format!("Firings per rule, {}", letters.join(" → "));
+        let header = outcomes.map(|outcome| outcome.to_string());
+        Table::new(&title, &["rule"], &header.each_ref().map(String::as_str), self.rules().map(row))
+    }
+
+    fn failures(&self) -> Table {
+        let rows = self.halves().into_iter().flat_map(|(letter, half)| {
+            half.failed.iter().map(move |failed| {
+                vec![failed.file.clone(), letter.into(), failed.error.lines().next().unwrap_or("").into()]
+            })
+        });
+        // What fails on one side only is the news.
+        let modules = rows.into_group_map_by(|row: &Vec<String>| super::stem(&row[0]).to_owned());
+        let rows = modules.into_values().sorted_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).flatten();
+        Table::new("Failed modules", &["module", "side", "error"], &[], rows)
+    }
+
+    fn unmatched(&self) -> Table {
+        let rows = self.halves().into_iter().flat_map(|(letter, half)| {
+            half.unmatched.iter().map(move |lone| {
+                vec![
+                    lone.file.clone(),
+                    letter.into(),
+                    lone.kernel.as_deref().map_or("(all)".into(), names::short),
+                ]
+            })
+        });
+        Table::new("Only on one side", &["module", "side", "kernel"], &[], rows)
+    }
+}
+
+fn kernels(title: &str, pairs: &[Pair], top: usize) -> Table {
+    let row = |pair @ Pair { file, a, b }: &Pair| {
+        vec![
+            file.clone(),
+            names::short(&b.name),
+            from_to(a.bytes, b.bytes),
+            format!("{:+}", pair.growth()),
+            from_to(a.allocated, b.allocated),
+            from_to(a.occupancy, b.occupancy),
+            from_to(a.llc_occupancy, b.llc_occupancy),
+        ]
+    };
+    let figures = ["bytes", "change", "allocated", "occupancy", "by llc"];
+    let table = Table::new(title, &["module", "kernel"], &figures, pairs.iter().take(top).map(row));
+    Table { omitted: pairs.len().saturating_sub(top), ..table }
+}
+
+fn from_to<T: Display + PartialEq>(a: T, b: T) -> String {
+    if a == b { a.to_string() } else { format!("{a} → {b}") }
+}

@@ -1,0 +1,33 @@
+//! Fingerprints that tell whether work must be done again.
+
+use lds_engine::Engine;
+use serde::{Deserialize, Serialize};
+use std::fmt::Debug;
+use std::path::Path;
+
+/// A 128-bit hash. It tells changed bytes from unchanged ones, and is no defence against forgery.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Digest([u64; 2]);
+
+impl Digest {
+    pub(crate) fn of_bytes(bytes: &[u8]) -> Self {
+        let hash = xxhash_rust::xxh3::xxh3_128(bytes);
+        Self([(hash >> 64) as u64, hash as u64])
+    }
+
+    /// Of all that a value shows to `{:?}`.
+    pub fn of(value: impl Debug) -> Self {
+        Self::of_bytes(format!("{value:?}").as_bytes())
+    }
+
+    /// Of the rules with their imports and parameters, the cost model and the options.
+    pub fn of_engine(engine: &Engine) -> Self {
+        let Engine { rules, cost, options } = engine;
+        // A file's name can name a rule, but its folder changes nothing.
+        let files: Vec<_> =
+            rules.sources.files().map(|(name, text)| (Path::new(name).file_name(), text)).collect();
+        let parameters: Vec<_> =
+            rules.parameters.iter().map(|parameter| (&parameter.name, &parameter.value)).collect();
+        Self::of((files, parameters, cost, options))
+    }
+}

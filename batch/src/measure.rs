@@ -1,0 +1,61 @@
+//! The figures of a module that is already lowered, by whichever tool.
+
+use crate::digest::Digest;
+use crate::pool::{Handler, Reply, Task};
+use crate::record::{Fault, Kernel, Record};
+use lds_engine::{Engine, Ir, Module};
+use lds_model::ir::Function;
+use lds_model::types::space;
+use std::collections::HashMap;
+
+const KERNEL_ID: &str = "llvm.amdgcn.lds.kernel.id";
+
+/// Measures the modules of a folder that has no records. Its engine places what a lowering leaves to the
+/// back end, such as dynamic LDS that only a kernel uses.
+pub struct Measurer<'a>(pub &'a Engine);
+
+impl Handler for Measurer<'_> {
+    fn settings(&self) -> Digest {
+        Digest::of_engine(self.0)
+    }
+
+    fn handle(&self, task: &Task, bytes: Vec<u8>, send: &mut dyn FnMut(Reply)) {
+        let record = self.measure(&task.file, &bytes);
+        let record = record.unwrap_or_else(|fault| Record::new(&task.file).failed(fault));
+        send(Reply::Done { record: record.into(), proof: None });
+    }
+}
+
+impl Measurer<'_> {
+    fn measure(&self, file: &str, bytes: &[u8]) -> Result<Record, Fault> {
+        let module = Ir::parse(file, bytes)?.read();
+        let kernels: Vec<_> = self.0.analyze(&module)?.kernels().into_iter().map(Kernel::from).collect();
+        let warning = "static LDS is left unplaced, and is counted as the default rules would place it";
+        let warnings = is_unlowered(&module, &kernels).then(|| warning.into()).into_iter().collect();
+        Ok(Record { kernels, warnings, lookups: lookups_in(&module), ..Record::new(file) })
+    }
+}
+
+/// Whether some static variable has no address, and some kernel needs more than it states.
+fn is_unlowered(module: &Module, kernels: &[Kernel]) -> bool {
+    let mut variables = module.globals.iter().filter(|global| global.space == space::LDS);
+    let has_unplaced = variables.any(|global| {
+        global.address.is_none() && !global.is_alias && !global.is_barrier && module.types[global.ty].size > 0
+    });
+    let stated = |function: &Function| function.attribute("amdgpu-lds-size")?.split(',').next()?.parse().ok();
+    let sizes: HashMap<_, u64> =
+        module.functions.iter().map(|function| (&function.name, stated(function).unwrap_or(0))).collect();
+    has_unplaced
+        && kernels.iter().any(|kernel| sizes.get(&kernel.name).is_some_and(|&size| kernel.bytes > size))
+}
+
+/// How many functions read the kernel id.
+pub(crate) fn lookups(ir: &Ir) -> u64 {
+    // Most modules do not declare the intrinsic, which saves reading them again.
+    ir.module().get_function(KERNEL_ID).map_or(0, |_| lookups_in(&ir.read()))
+}
+
+fn lookups_in(module: &Module) -> u64 {
+    let is_read = |inst| module.callee(inst).is_some_and(|callee| module.functions[callee].name == KERNEL_ID);
+    module.functions.iter().filter(|function| function.inst_ids().any(is_read)).count() as u64
+}

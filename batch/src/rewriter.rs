@@ -1,0 +1,129 @@
+//! A worker's part of a run: from a module's bytes to its output and its record.
+
+use crate::batch::{Batch, Variant};
+use crate::corpus::has_extension;
+use crate::digest::Digest;
+use crate::folder;
+use crate::journal::Proof;
+use crate::measure::lookups;
+use crate::pool::{Handler, Reply, Step, Task};
+use crate::record::{Cause, Fault, Kernel, Record, Verified};
+use lds_engine::{Engine, Ir, ReadError};
+use lds_verify::{Program, Report, Verdict};
+use std::cell::OnceCell;
+use std::path::Path;
+
+/// Rewrites the modules that a [`Batch`] sends.
+pub struct Rewriter<'a> {
+    /// The same as the parent's.
+    pub batch: &'a Batch,
+    /// Set for `--verify`.
+    pub verifier: Option<Verifier<'a>>,
+}
+
+/// How to check a rewrite.
+pub struct Verifier<'a> {
+    /// Runs the kernels before and after, or says why the options do not suit the module.
+    pub compare: &'a dyn Fn(&Program, &Program) -> Result<Report, String>,
+    /// Whether a kernel that cannot be checked fails its module.
+    pub strict: bool,
+}
+
+/// A module as it was read, for all the variants.
+struct Source<'a> {
+    task: &'a Task,
+    bytes: Vec<u8>,
+    digest: Digest,
+    parsed: OnceCell<Result<Ir, ReadError>>,
+    before: OnceCell<Program>,
+}
+
+impl Handler for Rewriter<'_> {
+    fn settings(&self) -> Digest {
+        self.batch.settings()
+    }
+
+    fn handle(&self, task: &Task, bytes: Vec<u8>, send: &mut dyn FnMut(Reply)) {
+        let digest = Digest::of_bytes(&bytes);
+        let source = Source { task, bytes, digest, parsed: OnceCell::new(), before: OnceCell::new() };
+        for &Step { variant, known } in &task.steps {
+            let variant = &self.batch.variants[variant];
+            let stands = known.is_some_and(|proof| self.still_holds(proof, &source, variant));
+            send(if stands { Reply::Unchanged } else { self.redo(&source, variant) });
+        }
+    }
+}
+
+impl Rewriter<'_> {
+    fn still_holds(&self, proof: Proof, source: &Source, variant: &Variant) -> bool {
+        let is_intact = |expected| {
+            let output = std::fs::read(variant.folder.join(&source.task.relative));
+            output.is_ok_and(|bytes| Digest::of_bytes(&bytes) == expected)
+        };
+        proof.input == source.digest && (self.batch.dry_run || proof.output.is_none_or(is_intact))
+    }
+
+    fn redo(&self, source: &Source, variant: &Variant) -> Reply {
+        let mut record = Record::new(&source.task.file);
+        let rewritten = self.rewrite(source, &variant.engine, &mut record);
+        let (record, output) = match rewritten.and_then(|ir| self.write(&ir, source, variant)) {
+            Ok(output) => (record, output),
+            Err(fault) => (record.failed(fault), None),
+        };
+        let proof = record.is_lasting().then_some(Proof { input: source.digest, output });
+        Reply::Done { record: record.into(), proof }
+    }
+
+    /// Clones share a context, whose names of types and metadata would carry over from one output to the
+    /// next. So only a sweep that writes no modules can do with one parse.
+    fn parse(&self, source: &Source) -> Result<Ir, ReadError> {
+        let parse = || Ir::parse(&source.task.file, &source.bytes);
+        let is_shared = self.batch.dry_run && source.task.steps.len() > 1;
+        if is_shared { source.parsed.get_or_init(parse).clone() } else { parse() }
+    }
+
+    fn rewrite(&self, source: &Source, engine: &Engine, record: &mut Record) -> Result<Ir, Fault> {
+        let mut ir = self.parse(source)?;
+        if self.verifier.is_some() {
+            source.before.get_or_init(|| Program::from_module(ir.module()));
+        }
+        let module = ir.read();
+        let analysis = engine.analyze(&module)?;
+        record.kernels = analysis.kernels().into_iter().map(Kernel::from).collect();
+        record.rules = analysis.tally();
+        record.warnings = analysis.apply(&mut ir)?.warnings.iter().map(ToString::to_string).collect();
+        record.lookups = lookups(&ir);
+        if let Some((verifier, before)) = self.verifier.as_ref().zip(source.before.get()) {
+            verifier.check(before, &Program::from_module(ir.module()), record)?;
+        }
+        Ok(ir)
+    }
+
+    fn write(&self, ir: &Ir, source: &Source, variant: &Variant) -> Result<Option<Digest>, Fault> {
+        if self.batch.dry_run {
+            return Ok(None);
+        }
+        let relative = Path::new(&source.task.relative);
+        let was_bitcode =
+            source.bytes.starts_with(b"BC\xC0\xDE") || source.bytes.starts_with(b"\xDE\xC0\x17\x0B");
+        let is_bitcode = has_extension(relative, "bc") || was_bitcode && !has_extension(relative, "ll");
+        let bytes = if is_bitcode { ir.to_bitcode() } else { ir.to_text().into_bytes() };
+        folder::write_whole(&variant.folder, self.batch.shard, relative, &bytes)
+            .map_err(|error| Fault::new(Cause::Write, format!("cannot write the output: {error}")))?;
+        Ok(Some(Digest::of_bytes(&bytes)))
+    }
+}
+
+impl Verifier<'_> {
+    fn check(&self, before: &Program, after: &Program, record: &mut Record) -> Result<(), Fault> {
+        let report = (self.compare)(before, after).map_err(|message| Fault::new(Cause::Verify, message))?;
+        let [same, differs, not_checked] = [Verdict::Same, Verdict::Differs, Verdict::NotChecked]
+            .map(|verdict| report.count(verdict) as u64);
+        record.verify = Some(Verified { same, differs, not_checked });
+        let first = |verdict| report.kernels.iter().find(|kernel| kernel.verdict == verdict);
+        match first(Verdict::Differs).or(first(Verdict::NotChecked).filter(|_| self.strict)) {
+            Some(kernel) => Err(Fault::new(Cause::Verify, kernel.to_string().trim_end())),
+            None => Ok(()),
+        }
+    }
+}
