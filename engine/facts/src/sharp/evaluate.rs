@@ -52,10 +52,13 @@ impl Analysis<'_, '_> {
             (Op::Alloca, _) => self.alloca(place),
             (Op::Load, &[pointer]) => self.load(place, operation, pointer),
             (Op::Store, &[value, pointer]) => self.store(operation, value, pointer),
-            (Op::GetElementPtr, _) if is_pointer => self.offset(operation, operands),
+            (Op::GetElementPtr, _) if is_pointer => self.offset(place, operation, operands),
             (Op::AddrSpaceCast | Op::BitCast, &[pointer]) if is_pointer => {
                 // Null is another number in another address space.
                 self.sets.map(pointer, |atom| if atom.is_pointer() { atom } else { Atom::Unknown })
+            }
+            (Op::Freeze, &[value]) if self.contexts[place.context].reads_stack => {
+                self.sets.join(&[value, Set::UNKNOWN])
             }
             (Op::Freeze, &[value]) => value,
             (Op::Select, &[condition, yes, no]) => match *self.sets.atoms(condition) {
@@ -167,10 +170,14 @@ impl Analysis<'_, '_> {
         })
     }
 
-    fn offset(&mut self, gep: &Operation, operands: &[Set]) -> Set {
-        let Detail::Offset { offset, strides, .. } = &gep.detail else { return self.lose(operands) };
-        if !self.sets.has_pointer(operands[0]) {
-            return Set::UNKNOWN;
+    fn offset(&mut self, place: Place, gep: &Operation, operands: &[Set]) -> Set {
+        let Detail::Offset { offset, strides, inbounds } = &gep.detail else { return self.lose(operands) };
+        // In bounds of null, only the offset 0 is defined.
+        let moves_on = *inbounds && *offset != 0 && strides.is_empty();
+        let bases =
+            if moves_on { self.without_null(place, gep.operands[0], operands[0]) } else { operands[0] };
+        if !self.sets.has_pointer(bases) {
+            return if bases == Set::EMPTY { bases } else { Set::UNKNOWN };
         }
         let mut moves = vec![Some(*offset)];
         for &(operand, stride) in strides {
@@ -186,7 +193,7 @@ impl Analysis<'_, '_> {
             };
         }
         let mut atoms = Vec::new();
-        for &atom in self.sets.atoms(operands[0]).iter() {
+        for &atom in self.sets.atoms(bases).iter() {
             if let Atom::Memory(object, base) = atom {
                 atoms.extend(
                     moves.iter().map(|&distance| Atom::Memory(object, super::memory::moved(base, distance))),

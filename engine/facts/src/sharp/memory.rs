@@ -2,7 +2,9 @@
 
 use super::sets::{Atom, Set};
 use super::{Analysis, Place};
+use crate::query::space_of;
 use lds_model::ir::{Detail, Operation, Value};
+use lds_model::types::space;
 use lds_model::{GlobalId, TypeId};
 use std::collections::BTreeMap;
 
@@ -91,9 +93,10 @@ impl Analysis<'_, '_> {
 
     pub(super) fn load(&mut self, place: Place, load: &Operation, pointer: Set) -> Set {
         let Detail::Memory { ty, volatile, .. } = load.detail else { return self.lose(&[pointer]) };
-        if volatile || !self.sets.has_pointer(pointer) {
+        if volatile || pointer == Set::UNKNOWN {
             return self.lose(&[pointer]);
         }
+        let pointer = self.without_null(place, load.operands[0], pointer);
         let mut found = Vec::new();
         for &atom in self.sets.atoms(pointer).iter() {
             let Atom::Memory(object, offset) = atom else {
@@ -107,9 +110,23 @@ impl Analysis<'_, '_> {
             }
         }
         if found.is_empty() {
-            self.empty_loads.push(place);
+            self.undefined.push(place);
         }
         self.sets.join(&found)
+    }
+
+    /// The values of `pointer` that `place` may dereference. A zeroed object has a null vtable at first.
+    pub(super) fn without_null(&mut self, place: Place, pointer: Value, set: Set) -> Set {
+        let atoms = self.sets.atoms(set);
+        let is_invalid = matches!(
+            space_of(self.facts.module, pointer),
+            Some(space::FLAT | space::GLOBAL | space::CONSTANT)
+        );
+        if !is_invalid || !atoms.contains(&Atom::Int(0)) {
+            return set;
+        }
+        self.undefined.push(place);
+        self.sets.of(atoms.iter().copied().filter(|&atom| atom != Atom::Int(0)).collect())
     }
 
     /// What a load of `ty` from `wanted` gets out of an overlapping cell.
@@ -140,7 +157,8 @@ impl Analysis<'_, '_> {
                     .for_each(|(cell, set)| self.objects[object].set(cell, set));
             }
             Object { table: None, .. } if self.memory_readers.insert((object, place)) => {
-                self.objects[object].readers.push(place)
+                self.contexts[place.context].reads_stack = true;
+                self.objects[object].readers.push(place);
             }
             _ => {}
         }

@@ -46,6 +46,8 @@ struct Context {
     readers: Vec<Place>,
     /// Unknown code may get the result.
     result_escapes: bool,
+    /// It loads from an alloca, which may not be initialised yet.
+    reads_stack: bool,
 }
 
 /// A slot in a context.
@@ -79,8 +81,8 @@ struct Analysis<'f, 'm> {
     allocas: FxHashMap<Place, usize>,
     tables: FxHashMap<GlobalId, Option<usize>>,
     memory_readers: FxHashSet<(usize, Place)>,
-    /// Loads that have found nothing stored so far.
-    empty_loads: Vec<Place>,
+    /// Places with no defined value so far, such as loads that have found nothing stored.
+    undefined: Vec<Place>,
     /// The functions, globals and constants that have escaped.
     escaped: FxHashSet<Value>,
     steps: usize,
@@ -126,7 +128,7 @@ impl<'f, 'm> Analysis<'f, 'm> {
             allocas: FxHashMap::default(),
             tables: FxHashMap::default(),
             memory_readers: FxHashSet::default(),
-            empty_loads: Vec::new(),
+            undefined: Vec::new(),
             escaped: FxHashSet::default(),
             steps: 0,
             step_limit: BASE_STEPS + STEPS_PER_INST * module.insts.len(),
@@ -161,10 +163,10 @@ impl<'f, 'm> Analysis<'f, 'm> {
                 self.evaluate(place);
             } else if let Some(context) = self.starting.pop() {
                 self.set_up(context);
-            } else if let Some(load) = self.empty_loads.pop() {
-                // Nothing was ever stored there, so the value is undefined.
-                if self.contexts[load.context].values[load.slot] == Set::EMPTY {
-                    self.update(load, Set::UNKNOWN);
+            } else if let Some(place) = self.undefined.pop() {
+                // A branch on an undefined value must still go both ways.
+                if self.contexts[place.context].values[place.slot] == Set::EMPTY {
+                    self.update(place, Set::UNKNOWN);
                 }
             } else {
                 return Some(());

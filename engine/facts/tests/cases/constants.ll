@@ -245,3 +245,15 @@ define amdgpu_kernel void @phi() {
   call void @merge(i1 true)
   ret void
 }
+
+; The load may come before any store, and `freeze` then gives any number.
+;? reach frozen => a b c
+define amdgpu_kernel void @frozen() {
+  %slot = alloca [2 x i32], addrspace(5)
+  %second = getelementptr i32, ptr addrspace(5) %slot, i32 1
+  %early = load i32, ptr addrspace(5) %second
+  store i32 1, ptr addrspace(5) %second
+  %n = freeze i32 %early
+  call void @pick(i32 %n)
+  ret void
+}

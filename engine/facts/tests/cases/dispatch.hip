@@ -45,7 +45,10 @@ KERNEL void changed(int x) { Ops ops = {1, use_a, use_c}; if (x) change(&ops); r
 KERNEL void table(int i) { static const Callback all[] = {use_a, use_c}; all[i](i); }
 
 extern "C" __attribute__((device, weak)) void __cxa_pure_virtual() { __builtin_trap(); }
-struct Shape { DEVICE virtual void draw() const = 0; };
+struct Shape {
+  DEVICE virtual int sides() const { return 0; }
+  DEVICE virtual void draw() const = 0;
+};
 struct Circle : Shape { DEVICE void draw() const override { use_a(1); } };
 struct Square : Shape { DEVICE void draw() const override { use_b(1); } };
 DEVICE void show(const Shape &shape) { shape.draw(); }
