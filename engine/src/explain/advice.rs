@@ -14,6 +14,7 @@ use lds_model::ir::Module;
 use lds_model::{FunctionId, GlobalId};
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::mem::discriminant;
 
 const GROUP_SIZE: &str = "amdgpu-flat-work-group-size";
@@ -109,6 +110,7 @@ impl Proposals {
         trials: usize,
     ) -> usize {
         let mut waiting = self.0.into_iter().collect_vec();
+        waiting.sort_by_key(|(_, proposal)| Reverse(proposal.askers.len()));
         for _ in 0..trials {
             let batch = take_batch(&mut waiting);
             if batch.is_empty() {

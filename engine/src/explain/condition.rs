@@ -29,7 +29,7 @@ pub(super) struct Cause {
 pub(super) fn why_false(eval: &mut Eval, condition: &Expr, words: &Words) -> Cause {
     let rules = eval.graph.analysis.rules;
     let mut tracer =
-        Tracer { rules, words, whole: condition.span, arguments: vec![], cause: Cause::default() };
+        Tracer { rules, words, whole: condition.span, arguments: vec![], lead: "", cause: Cause::default() };
     // The match evaluated this once already; if a part now runs out of steps, what was found stands.
     let _ = tracer.trace(eval, condition, false);
     tracer.cause
@@ -41,6 +41,8 @@ struct Tracer<'t> {
     whole: Span,
     /// Inside a definition, its arguments in the rule's own words.
     arguments: Vec<String>,
+    /// What ties the next phrase to the last.
+    lead: &'static str,
     cause: Cause,
 }
 
@@ -98,16 +100,17 @@ impl Tracer<'_> {
         for item in list.iter() {
             if eval.admits(generator, item.clone())? && eval.holds(test)? == actual {
                 let name = self.describe(&item, &eval.graph.analysis);
-                self.cause.phrases.push(match (has_witness, actual) {
+                self.say(match (has_witness, actual) {
                     (true, _) => format!("{text} holds {name}"),
                     (false, true) => format!("all of {text} are like {name}"),
                     (false, false) => format!("none of {text} does better than {name}"),
                 });
                 self.witness(&item, &eval.graph.analysis, format!("one of {text}"));
+                self.lead = "for which ";
                 return self.trace(eval, test, actual);
             }
         }
-        self.cause.phrases.push(match &generator.filter {
+        self.say(match &generator.filter {
             Some(filter) if list.len() > 0 => format!("none of {text} meets `{}`", self.text(filter)),
             _ => format!("{text} is empty"),
         });
@@ -124,7 +127,7 @@ impl Tracer<'_> {
     ) -> Evaluated<()> {
         self.cause.leaves.push((expr.span, actual));
         if expr.span != self.whole {
-            self.cause.phrases.push(format!("`{}` is {actual}", self.text(expr)));
+            self.say(format!("`{}` is {actual}", self.text(expr)));
         }
         for side in sides.into_iter().filter(|side| !matches!(side.kind, ExprKind::Literal(_))) {
             let value = eval.expr(side)?;
@@ -132,7 +135,10 @@ impl Tracer<'_> {
             if let ExprKind::Builtin(Builtin::Count, list) = &side.kind {
                 shown += &self.items(eval, &list[0])?;
             }
-            self.read(side, shown);
+            // The labels show which instructions these are.
+            if expr.span == self.whole || !matches!(value, Val::Inst(_)) {
+                self.read(side, shown);
+            }
         }
         let settings = super::setting::turning(eval, expr, op, sides, actual);
         self.cause.settings.extend(settings);
@@ -180,9 +186,13 @@ impl Tracer<'_> {
         Ok(())
     }
 
+    fn say(&mut self, phrase: String) {
+        self.cause.phrases.push(format!("{}{phrase}", std::mem::take(&mut self.lead)));
+    }
+
     fn read(&mut self, expr: &Expr, value: String) {
         let expression = self.text(expr);
-        self.cause.phrases.push(format!("{expression} is {value}"));
+        self.say(format!("{expression} is {value}"));
         self.cause.values.push(Reading { expression, value });
     }
 

@@ -47,7 +47,7 @@ pub(crate) const VERSION: u32 = 1;
 /// The most times that the module is analysed again for advice.
 const MAX_TRIALS: usize = 24;
 /// Without a kernel or a variable to narrow them, the trials may together read this many instructions.
-const TRIAL_INSTRUCTIONS: usize = 8000;
+const TRIAL_INSTRUCTIONS: usize = 6000;
 
 /// What there is to say about a candidate.
 struct Finding {

@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 const WIDTH: usize = 120;
 
 impl Explanation {
-    /// A table of outcomes by rule, then for each rule the most telling reason why it did not apply.
+    /// A table of outcomes by rule, then for each rule why it did not apply where it came nearest.
     pub fn summary(&self) -> String {
         let by_rule = self.decisions.iter().into_group_map_by(|decision| &decision.rule);
         let of = |rule| by_rule.get(rule).map_or(&[][..], Vec::as_slice);
@@ -27,27 +27,32 @@ impl Explanation {
                 count => count.to_string(),
             });
         }
-        let examples = self.rules.iter().filter_map(|rule| commonest(of(rule))).map(|(count, example)| {
+        let examples = self.rules.iter().filter_map(|rule| nearest(of(rule))).map(|(count, example)| {
             let times = if count > 1 { format!(" ({count} alike)") } else { String::new() };
             cut(&format!("{:width$}  {}{times}: {}", example.rule, example.outcome, example.message)) + "\n"
         });
         let examples: String = examples.collect();
-        if examples.is_empty() { text } else { format!("{text}\nWhy not, mainly:\n{examples}") }
+        if examples.is_empty() {
+            text
+        } else {
+            format!("{text}\nWhy not, where each came nearest:\n{examples}")
+        }
     }
 }
 
-/// The first of the largest set of decisions with one cause, and the size of that set. Lack of room comes
-/// before all else, and misses count only if nothing matched.
-fn commonest<'d>(decisions: &[&'d Decision]) -> Option<(usize, &'d Decision)> {
+/// The decision that came nearest to being applied, and how many have its cause.
+fn nearest<'d>(decisions: &[&'d Decision]) -> Option<(usize, &'d Decision)> {
     let refused = decisions.iter().copied().enumerate().filter(|(_, it)| it.outcome != Outcome::Applied);
     let causes = refused.into_group_map_by(|(_, it)| (it.outcome, it.labels[0].0));
     let best = causes.into_values().max_by_key(|alike| {
         let (index, first) = alike[0];
         let weight = match first.reason {
-            Reason::Budget { .. } => (3, 0),
-            Reason::Cost { .. } | Reason::Parent { .. } => (2, 0),
-            Reason::Pattern { matched, .. } => (0, matched),
-            _ => (1, 0),
+            Reason::Budget { .. } => (5, 0),
+            Reason::Cost { .. } => (4, 0),
+            Reason::Layout { .. } | Reason::Unplaceable | Reason::Forbidden => (3, 0),
+            Reason::Condition { .. } => (2, first.labels[0].0.start),
+            Reason::Pattern { matched, .. } => (1, matched),
+            Reason::Parent { .. } | Reason::Chosen { .. } => (0, 0),
         };
         (weight, alike.len(), Reverse(index))
     })?;

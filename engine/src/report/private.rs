@@ -38,11 +38,15 @@ pub(super) fn arrays(
     let input = &analysis.state().input;
     let (module, kernel, frame) =
         (input.module, &input.kernels[id as usize], &analysis.solution.frames[id as usize]);
-    // It cannot know how much the launch takes.
-    if kernel.budget.dynamic || frame.reserved.is_some() {
+    let function = &module.functions[kernel.function];
+    let features = function.attribute("target-features").unwrap_or("");
+    let is_off = function.attribute("optnone").is_some()
+        || features.split(',').any(|feature| feature == "-promote-alloca");
+    // With dynamic LDS, it cannot know how much is left.
+    if is_off || kernel.budget.dynamic || frame.reserved.is_some() {
         return vec![];
     }
-    let entry = &module.blocks[BlockId(module.functions[kernel.function].blocks.start)];
+    let entry = &module.blocks[BlockId(function.blocks.start)];
     let array = |inst: InstId| {
         let operation = &module.insts[inst].operation;
         let Detail::Alloca { ty, align } = operation.detail else { return None };

@@ -29,7 +29,9 @@ impl Display for Report {
         if self.kernels.is_empty() {
             return writeln!(f, "There is no kernel to report on.");
         }
-        search(f, &self.groups)?;
+        if self.kernels.iter().flat_map(|kernel| &kernel.variables).any(|variable| !variable.placed_earlier) {
+            search(f, &self.groups)?;
+        }
         writeln!(f, "Occupancy is the bound that LDS sets, in waves per SIMD; registers may lower it.")?;
         match self.refusal.as_ref().and_then(|refusal| refusal.lines().next()) {
             Some(refusal) => writeln!(f, "`rewrite` refuses this module: {}", printable(refusal)),
@@ -48,8 +50,12 @@ fn figures(f: &mut fmt::Formatter, kernel: &Kernel, group: &Group) -> fmt::Resul
         (kernel.held() > limit).then(|| format!(": OVER THE LIMIT by {}", kernel.held() - limit)),
     ];
     writeln!(f, "  bytes      {bytes} of {limit}{}", extras.into_iter().flatten().join(""))?;
-    let proof = if group.proven { "proven best" } else { "not proven best" };
-    writeln!(f, "  layout     {padding} padding, {allocated} allocated, floor {floor}, {proof}")?;
+    let proof = match group.proven {
+        _ if is_lowered(kernel) => "lowered earlier".into(),
+        true => format!("floor {floor}, proven best"),
+        false => format!("floor {floor}, not proven best"),
+    };
+    writeln!(f, "  layout     {padding} padding, {allocated} allocated, {proof}")?;
 
     write!(f, "  occupancy  {occupancy}")?;
     if kernel.llc_occupancy != occupancy {
@@ -63,6 +69,11 @@ fn figures(f: &mut fmt::Formatter, kernel: &Kernel, group: &Group) -> fmt::Resul
         Some((room, lower)) => writeln!(f, "; {room} left before it falls to {lower}"),
         None => writeln!(f),
     }
+}
+
+/// Whether the search had no say in a frame.
+fn is_lowered(kernel: &Kernel) -> bool {
+    kernel.bytes > 0 && kernel.variables.iter().all(|variable| variable.placed_earlier)
 }
 
 fn table(f: &mut fmt::Formatter, kernel: &Kernel) -> fmt::Result {

@@ -64,9 +64,20 @@ function assignLanes(variables) {
   return { lanes, count: ends.length };
 }
 
-/** The frame, drawn up to the end of its tier. @param {Kernel} kernel @param {Namer} name */
+/** The start and size of each stretch that no variable holds. @param {Kernel} kernel */
+function gaps(kernel) {
+  let reach = 0;
+  return [...kernel.variables, { address: held(kernel), size: 0 }].flatMap(({ address, size }) => {
+    const gap = address > reach ? [[reach, address - reach]] : [];
+    reach = Math.max(reach, address + size);
+    return gap;
+  });
+}
+
+/** The frame, drawn up to the end of its tier unless that would dwarf it. @param {Kernel} kernel @param {Namer} name */
 function frameMap(kernel, name) {
-  const span = Math.max(1, held(kernel) + (kernel.tier_down?.bytes ?? 0));
+  const tierEnd = held(kernel) + (kernel.tier_down?.bytes ?? 0);
+  const span = Math.max(1, tierEnd > 2 * held(kernel) ? held(kernel) : tierEnd);
   /** @param {HTMLElement} part @param {number} start @param {number} size */
   const at = (part, start, size) => {
     Object.assign(part.style, { left: `${(100 * start) / span}%`, width: `${(100 * size) / span}%` });
@@ -74,7 +85,7 @@ function frameMap(kernel, name) {
   };
   const { lanes, count } = assignLanes(kernel.variables);
   const height = Math.max(18, LANE_HEIGHT / count);
-  const map = element("div", "map", at(element("div", "padding"), 0, held(kernel)));
+  const map = element("div", "map", ...gaps(kernel).map(([start, size]) => at(element("div", "padding"), start, size)));
   map.style.height = `${height * count + 2}px`;
   kernel.variables.forEach((variable, index) => {
     const isSmall = variable.size < span / 50;
@@ -88,7 +99,7 @@ function frameMap(kernel, name) {
     map.append(block);
   });
   if (kernel.limit < span) map.append(at(element("div", "limit"), kernel.limit, 0));
-  const end = kernel.tier_down ? `tier ends at ${number(span)}` : number(span);
+  const end = kernel.tier_down && span === tierEnd ? `tier ends at ${number(span)}` : number(span);
   return [map, element("div", "axis", element("span", "", "0"), element("span", "", end))];
 }
 
@@ -156,7 +167,8 @@ function kernelCard(kernel, index, name) {
   const rest = ` of ${number(kernel.limit)} bytes${excess > 0 ? `: over the limit by ${number(excess)}` : ""}`;
   const figures = element("p", "", element("b", "", number(kernel.bytes)), rest);
   const note = element("p", "note", notes(kernel).join(" · "));
-  const frame = element("div", "", element("h3", "", title, about), figures, note, ...frameMap(kernel, name));
+  const frame = element("div", "", element("h3", "", title, about), figures, note);
+  if (held(kernel) > 0 || kernel.variables.length > 0) frame.append(...frameMap(kernel, name));
   const count = kernel.variables.length;
   const details = element("details", "", element("summary", "", count === 1 ? "1 variable" : `${count} variables`));
   details.addEventListener("toggle", () => details.append(variableTable(kernel, name)), { once: true });

@@ -25,6 +25,8 @@ const decisions = data.decisions.map(([set, ...texts]) => {
 });
 decisions.sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome));
 
+const occurring = OUTCOMES.filter((outcome) => decisions.some((decision) => decision.outcome === outcome));
+
 /** What the reader has clicked. @type {{ variable?: string, kernel?: number, outcome?: string }} */
 const picked = {};
 
@@ -111,7 +113,7 @@ function pick(kind, value) {
 /** @param {Decision[]} fitting The decisions that pass all filters but the outcome. */
 function showChips(fitting) {
   const { variable, kernel } = picked;
-  const outcomes = OUTCOMES.map((outcome) => {
+  const outcomes = occurring.map((outcome) => {
     const count = number(fitting.filter((decision) => decision.outcome === outcome).length);
     return chip(`${outcome} ${count}`, outcome, picked.outcome === outcome, () => pick("outcome", outcome));
   });
@@ -148,11 +150,12 @@ function showHeader() {
   byId("title").textContent = `in ${data.title}`;
   /** @param {(kernel: Kernel) => number} figure */
   const total = (figure) => number(kernels.reduce((sum, kernel) => sum + figure(kernel), 0));
+  const isLowered = kernels.every((kernel) => kernel.variables.every((variable) => variable.placed_earlier));
   const totals = {
     "bytes in all frames": total((kernel) => kernel.bytes),
     padding: total((kernel) => kernel.padding),
     "over the limit": total((kernel) => Number(held(kernel) > kernel.limit)),
-    "proven best": data.report.groups.every((group) => group.proven) ? "yes" : "no",
+    "proven best": isLowered ? "–" : data.report.groups.every((group) => group.proven) ? "yes" : "no",
   };
   for (const [label, value] of Object.entries(totals)) {
     byId("totals").append(element("div", "", element("dt", "", label), element("dd", "", value)));
@@ -165,9 +168,10 @@ function showHeader() {
 
 function showOverview() {
   byId("overview").classList.toggle("few", kernels.length < 200);
+  const largest = kernels.reduce((most, kernel) => Math.max(most, held(kernel)), 1);
   kernels.forEach((kernel, index) => {
     const bar = element("button", held(kernel) > kernel.limit ? "over" : "");
-    bar.style.height = `${100 * Math.min(1, held(kernel) / kernel.limit)}%`;
+    bar.style.height = `${(100 * held(kernel)) / largest}%`;
     bar.title = `${nameOf(kernel.name)}: ${number(kernel.bytes)} bytes`;
     bar.tabIndex = -1;
     bar.onclick = () => {
