@@ -9,7 +9,7 @@ mapfile -t python < <(git ls-files --cached --others --exclude-standard '*.py')
 
 shellcheck "${shell[@]}"
 "$venv/bin/ruff" check --no-cache --line-length 120 "${python[@]}"
-# One at a time, because scripts in different folders may have the same name.
+# One at a time, because scripts in different folders may have the same name. Any may import from bench/.
 for script in "${python[@]}"; do
-  "$venv/bin/mypy" --strict --scripts-are-modules --no-error-summary --cache-dir "$venv/mypy" "$script"
+  MYPYPATH=bench "$venv/bin/mypy" --strict --no-error-summary --cache-dir "$venv/mypy" "$script"
 done
