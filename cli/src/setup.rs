@@ -134,7 +134,11 @@ pub fn root(name: &str) -> Root {
 
 /// Loads rule sets, with files from the disk.
 pub fn load(roots: &[Root]) -> Result<Loaded, lds_dsl::Problems> {
-    lds_dsl::load(roots, &Disk(lds_rules::rule_sets().collect()))
+    lds_dsl::load(roots, &disk())
+}
+
+pub(crate) fn disk() -> impl Files {
+    Disk(lds_rules::rule_sets().collect())
 }
 
 fn names_file(name: &str) -> bool {

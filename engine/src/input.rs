@@ -125,7 +125,7 @@ impl<'m> Input<'m> {
 
     /// Whether some access is wider than the variable's alignment, so that the back end may have to split it.
     pub fn has_split_access(&self, variable: &Variable) -> bool {
-        let accesses = variable.global().map(|global| &self.facts.accesses(Object::Variable(global)).list);
+        let accesses = variable.global().map(|global| &self.facts.bare_accesses(Object::Variable(global)).list);
         let is_wider = |access: &lds_facts::Access| access.size.is_none_or(|size| size > variable.align);
         variable.align < variable.preferred_align() && accesses.into_iter().flatten().any(is_wider)
     }
@@ -142,7 +142,7 @@ impl<'m> Input<'m> {
             origin: Origin::Input(id),
         };
         // LLVM always widens alignments, and code that casts an array to vectors comes to rely on that.
-        let accesses = self.facts.accesses(Object::Variable(id)).list.iter();
+        let accesses = self.facts.bare_accesses(Object::Variable(id)).list.iter();
         let claimed = accesses.filter(|access| access.exclusive).map(|access| access.align).max();
         variable.align = claimed.unwrap_or(1).clamp(variable.align, variable.preferred_align());
         variable

@@ -7,6 +7,7 @@ mod explain;
 mod facts;
 mod fmt;
 mod generate;
+mod lsp;
 mod new;
 mod query;
 mod report;
@@ -40,6 +41,7 @@ enum Command {
     Check(check::Args),
     Test(test::Args),
     Fmt(fmt::Args),
+    Lsp(lsp::Args),
     New(new::Args),
     Rules(rules::Args),
     Facts(facts::Args),
@@ -61,6 +63,7 @@ impl Cli {
             Command::Generate(args) => args.run(),
             Command::Worker(args) => args.run(),
             Command::Fmt(args) => args.run(),
+            Command::Lsp(args) => args.run(),
             Command::New(args) => args.run(),
             Command::Facts(args) => args.run(),
             Command::Query(args) => args.run(),

@@ -104,7 +104,7 @@ impl Eval<'_, '_> {
             (AccessesOfVariable, _) => self.accesses(object),
             // Analyses read the input only, so they cannot follow what a rule made.
             (VariableEscapes, _) => {
-                Val::Bool(object.is_none_or(|object| self.input.facts.accesses(object).escape.is_some()))
+                Val::Bool(object.is_none_or(|object| self.input.facts.bare_accesses(object).escape.is_some()))
             }
             (Clashes, &[Val::Variable(other), Val::Function(kernel)]) => {
                 match (variable.global(), state.variables[other].global()) {
@@ -141,14 +141,14 @@ impl Eval<'_, '_> {
         let state = &self.graph.analysis;
         let runs = |access: &Access| match access.object {
             Object::Variable(global) => {
-                let inst = self.input.facts.accesses(access.object).list[access.index].inst;
+                let inst = self.input.facts.bare_accesses(access.object).list[access.index].inst;
                 let (variable, function) = (state.variable_of[&global], self.input.module.function_of(inst));
                 state.find_site(&Site::Uses { variable, function, maker: None }).is_some()
             }
             Object::Alloca(_) => true,
         };
         let all = |object| {
-            (0..self.input.facts.accesses(object).list.len()).map(move |index| Access { object, index })
+            (0..self.input.facts.bare_accesses(object).list.len()).map(move |index| Access { object, index })
         };
         object.into_iter().flat_map(all).filter(runs).map(Val::Access).collect()
     }
@@ -251,7 +251,7 @@ impl Eval<'_, '_> {
             (UsersOfInst, ..) => facts.users(id).iter().copied().map(Val::Inst).collect(),
             (AccessesOfAlloca, ..) => self.accesses(alloca),
             (AllocaEscapes, ..) => {
-                Val::Bool(alloca.is_none_or(|alloca| facts.accesses(alloca).escape.is_some()))
+                Val::Bool(alloca.is_none_or(|alloca| facts.bare_accesses(alloca).escape.is_some()))
             }
             _ => return Ok(None),
         }))
@@ -299,8 +299,8 @@ impl Eval<'_, '_> {
 
     fn of_access(&mut self, builtin: Builtin, id: Access) -> Option<Val> {
         let input = self.input.clone();
-        let access = &input.facts.accesses(id.object).list[id.index];
-        let address = || access.address.as_ref();
+        let access = &input.facts.bare_accesses(id.object).list[id.index];
+        let address = || input.facts.accesses(id.object).list[id.index].address.as_ref();
         let indices = || address().into_iter().flat_map(|address| &address.indices);
         Some(match builtin {
             AccessInst => Val::Inst(access.inst),
@@ -340,7 +340,7 @@ impl Eval<'_, '_> {
             IndexMin => Val::Int(index.min),
             IndexMax => Val::Int(index.max),
             IndexRun => {
-                let inst = input.facts.accesses(access.object).list[access.index].inst;
+                let inst = input.facts.bare_accesses(access.object).list[access.index].inst;
                 input.facts.run_length(input.module.function_of(inst), index.value).into()
             }
             IndexDivergent => Val::Bool(index.divergent),

@@ -177,7 +177,7 @@ impl Eval<'_, '_> {
 
     fn set(&mut self, target: Builtin, arguments: &[Val], value: &Val, span: Span) -> Evaluated<()> {
         let input = self.input.clone();
-        let access = |access: super::Access| &input.facts.accesses(access.object).list[access.index];
+        let access = |access: super::Access| &input.facts.bare_accesses(access.object).list[access.index];
         match (target, arguments, value) {
             (Builtin::Attribute, &[Val::Function(function), Val::String(ref name)], Val::String(text)) => {
                 let site = self.state().site_id(Site::Attribute(function, name.to_string()));

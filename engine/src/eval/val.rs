@@ -139,7 +139,7 @@ impl Val {
         match *self {
             Val::Inst(inst) => Some(inst),
             Val::Access(access) | Val::Index(access, _) => {
-                Some(state.input.facts.accesses(access.object).list[access.index].inst)
+                Some(state.input.facts.bare_accesses(access.object).list[access.index].inst)
             }
             _ => None,
         }

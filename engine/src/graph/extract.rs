@@ -175,7 +175,7 @@ impl Extractor<'_, '_> {
         span: Span,
     ) -> Result<(), Failure> {
         let Some(global) = self.graph.analysis.variables[variable].global() else { return Ok(()) };
-        let accesses = self.input.facts.accesses(Object::Variable(global));
+        let accesses = self.input.facts.bare_accesses(Object::Variable(global));
         let stays = |access: &Access| {
             self.input.module.function_of(access.inst) == function
                 && !self.is_claimed(Site::Inst(access.inst))

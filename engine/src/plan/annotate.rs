@@ -22,7 +22,7 @@ impl Planner<'_, '_> {
         let mut groups = BTreeMap::<FunctionId, BTreeMap<u32, Vec<InstId>>>::new();
         for (variable, id) in state.variables.iter().zip((0..).map(VariableId)) {
             let Some(global) = variable.global() else { continue };
-            let accesses = &state.input.facts.accesses(Object::Variable(global)).list;
+            let accesses = &state.input.facts.bare_accesses(Object::Variable(global)).list;
             if overlapping[id.index()] {
                 self.plan.overlapping.extend(accesses.iter().map(|access| access.inst));
             }

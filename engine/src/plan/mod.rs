@@ -143,7 +143,7 @@ impl Planner<'_, '_> {
     fn through_frame(&mut self, id: VariableId, function: FunctionId, term: Id) -> Option<TermId> {
         let (state, kernel) = (self.state, self.state.input.kernel_id(function)?);
         let Head::Late(late) = state.term(term).head else { return None };
-        let accesses = state.input.facts.accesses(Object::Variable(state.variables[id].global()?));
+        let accesses = state.input.facts.bare_accesses(Object::Variable(state.variables[id].global()?));
         if state.late[late as usize] != Late::Address(id.0, kernel)
             || accesses.leaves.binary_search(&function).is_ok()
         {
