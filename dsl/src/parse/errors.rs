@@ -130,8 +130,8 @@ fn hint(before: &str, rest: &str) -> Option<String> {
         ("where", "`where` follows `match`, before any statement; later, use `if` or `require`"),
     ];
     // The first character of a foreign operator may have passed as one of ours.
-    let overlap = before.ends_with(['&', '|', '/', '-']).then(|| &before[before.len() - 1..]).unwrap_or("");
-    let joined: String = overlap.chars().chain(rest.chars().take(5)).collect();
+    let overlap = before.chars().next_back().filter(|c| "&|/-".contains(*c));
+    let joined: String = overlap.into_iter().chain(rest.chars().take(5)).collect();
     if let Some((_, advice)) = HABITS.iter().find(|(habit, _)| joined.starts_with(habit)) {
         return Some((*advice).to_owned());
     }

@@ -188,7 +188,10 @@ impl Composer<'_> {
                     let comment =
                         comments::at(self.text, hash, "#", &|start, end| Span::new(self.file, start, end));
                     offset = comment.span.end as usize;
-                    found.push(comment);
+                    // After the header of a block scalar, it is about the lines below.
+                    let is_header =
+                        self.text[..hash].trim_end_matches([' ', '\t', '-', '+']).ends_with(['|', '>']);
+                    found.push(Comment { trailing: comment.trailing && !is_header, ..comment });
                 }
             }
             offset = offset.max(end);

@@ -28,7 +28,7 @@ fn every_file_keeps_its_tree_and_comments_and_is_then_stable() {
         };
         let (mut name, mut text) = (path.to_str().unwrap(), fs::read_to_string(&path).unwrap());
         let original = read(name, &text);
-        for next in ["a.ldsr", "a.yaml", "a.ldsr"] {
+        for next in [name, "a.ldsr", "a.yaml", "a.ldsr"] {
             (name, text) = (next, ok(format(name, &text, Form::of(next))));
             assert!(read(name, &text) == original, "{}:\n{text}", path.display());
             assert_eq!(ok(format(name, &text, Form::of(name))), text);
