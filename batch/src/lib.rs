@@ -29,7 +29,7 @@ pub use digest::Digest;
 pub use error::Error;
 pub use measure::Measurer;
 pub use pool::{Handler, Pool, Progress, serve};
-pub use record::{Cause, Kernel, Record, Status, Verified};
+pub use record::{Cause, Record, Status, Verified};
 pub use rewriter::{Rewriter, Verifier};
 pub use shard::Shard;
 pub use summary::Summary;

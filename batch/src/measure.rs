@@ -2,8 +2,8 @@
 
 use crate::digest::Digest;
 use crate::pool::{Handler, Reply, Task};
-use crate::record::{Fault, Kernel, Record};
-use lds_engine::{Engine, Ir, Module};
+use crate::record::{Fault, Record};
+use lds_engine::{Engine, Ir, KernelSummary, Module};
 use lds_model::ir::Function;
 use lds_model::types::space;
 use std::collections::HashMap;
@@ -29,7 +29,7 @@ impl Handler for Measurer<'_> {
 impl Measurer<'_> {
     fn measure(&self, file: &str, bytes: &[u8]) -> Result<Record, Fault> {
         let module = Ir::parse(file, bytes)?.read();
-        let kernels: Vec<_> = self.0.analyze(&module)?.kernels().into_iter().map(Kernel::from).collect();
+        let kernels = self.0.analyze(&module)?.kernels();
         let warning = "static LDS is left unplaced, and is counted as the default rules would place it";
         let warnings = is_unlowered(&module, &kernels).then(|| warning.into()).into_iter().collect();
         Ok(Record { kernels, warnings, lookups: lookups_in(&module), ..Record::new(file) })
@@ -37,7 +37,7 @@ impl Measurer<'_> {
 }
 
 /// Whether some static variable has no address, and some kernel needs more than it states.
-fn is_unlowered(module: &Module, kernels: &[Kernel]) -> bool {
+fn is_unlowered(module: &Module, kernels: &[KernelSummary]) -> bool {
     let mut variables = module.globals.iter().filter(|global| global.space == space::LDS);
     let has_unplaced = variables.any(|global| {
         global.address.is_none() && !global.is_alias && !global.is_barrier && module.types[global.ty].size > 0

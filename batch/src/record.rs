@@ -24,7 +24,7 @@ pub struct Record {
     /// What `rewrite` would warn of.
     pub warnings: Vec<String>,
     /// The kernels whose processor is known, in the module's order. A refused module may have them too.
-    pub kernels: Vec<Kernel>,
+    pub kernels: Vec<KernelSummary>,
     /// The functions in the output that read the kernel id.
     pub lookups: u64,
     /// For each rule, how many of its matches had each outcome.
@@ -67,23 +67,6 @@ pub enum Cause {
     Crash,
     /// Something else ended the worker.
     Killed,
-}
-
-/// A kernel's frame in figures.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Kernel {
-    /// The kernel's symbol.
-    pub name: String,
-    /// The size of its static frame.
-    pub bytes: u64,
-    /// That size rounded up to the hardware's granule.
-    pub allocated: u64,
-    /// The most that it may have.
-    pub limit: u64,
-    /// The waves per SIMD that its LDS allows.
-    pub occupancy: u32,
-    /// The same as `llc` counts them, without the granule.
-    pub llc_occupancy: u32,
 }
 
 /// How many kernels had each verdict.
@@ -167,14 +150,6 @@ impl From<Diagnosis> for Fault {
 impl From<ReadError> for Fault {
     fn from(error: ReadError) -> Self {
         Self::new(Cause::Invalid, error.to_string()).with_help(error.help())
-    }
-}
-
-impl From<KernelSummary> for Kernel {
-    fn from(
-        KernelSummary { name, bytes, allocated, limit, occupancy, llc_occupancy, .. }: KernelSummary,
-    ) -> Self {
-        Self { name, bytes, allocated, limit, occupancy, llc_occupancy }
     }
 }
 

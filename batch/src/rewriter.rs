@@ -7,7 +7,7 @@ use crate::folder;
 use crate::journal::Proof;
 use crate::measure::lookups;
 use crate::pool::{Handler, Reply, Step, Task};
-use crate::record::{Cause, Fault, Kernel, Record, Verified};
+use crate::record::{Cause, Fault, Record, Verified};
 use lds_engine::{Engine, Ir, ReadError};
 use lds_verify::{Program, Report, Verdict};
 use std::cell::OnceCell;
@@ -89,7 +89,7 @@ impl Rewriter<'_> {
         }
         let module = ir.read();
         let analysis = engine.analyze(&module)?;
-        record.kernels = analysis.kernels().into_iter().map(Kernel::from).collect();
+        record.kernels = analysis.kernels();
         record.rules = analysis.tally();
         record.warnings = analysis.apply(&mut ir)?.warnings.iter().map(ToString::to_string).collect();
         record.lookups = lookups(&ir);

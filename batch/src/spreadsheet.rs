@@ -1,6 +1,7 @@
 //! Records as CSV: a row for each kernel, or one for a module that has none.
 
-use crate::record::{Kernel, Record};
+use crate::record::Record;
+use lds_engine::KernelSummary;
 use std::io;
 
 const HEADER: [&str; 10] = [
@@ -35,7 +36,7 @@ pub(crate) fn csv<'a>(records: impl IntoIterator<Item = &'a Record>) -> io::Resu
     writer.into_inner().map_err(csv::IntoInnerError::into_error)
 }
 
-fn cells(kernel: &Kernel) -> [String; 6] {
+fn cells(kernel: &KernelSummary) -> [String; 6] {
     [
         as_text(&kernel.name),
         kernel.bytes.to_string(),

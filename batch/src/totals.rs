@@ -1,7 +1,7 @@
 //! Sums over many modules.
 
-use crate::record::{Kernel, Record};
-use lds_engine::{Outcome, Tally};
+use crate::record::Record;
+use lds_engine::{KernelSummary, Outcome, Tally};
 use serde::Serialize;
 
 /// Sums over some kernels and the modules that hold them.
@@ -19,7 +19,7 @@ pub(crate) struct Totals {
 }
 
 impl Totals {
-    pub fn add_kernel(&mut self, kernel: &Kernel) {
+    pub fn add_kernel(&mut self, kernel: &KernelSummary) {
         self.kernels += 1;
         self.over_limit += u64::from(kernel.bytes > kernel.limit);
         self.bytes += u128::from(kernel.bytes);

@@ -23,8 +23,14 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 
 /// Runs a line of shell, and gives what it printed and whether it succeeded.
 fn shell(folder: &Path, line: &str) -> (String, bool) {
-    let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let output = Command::new("bash").args(["-c", &format!("exec 2>&1; {line}")]).env("PATH", path).current_dir(folder).output().unwrap();
+    let path =
+        format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let output = Command::new("bash")
+        .args(["-c", &format!("exec 2>&1; {line}")])
+        .env("PATH", path)
+        .current_dir(folder)
+        .output()
+        .unwrap();
     (String::from_utf8(output.stdout).unwrap(), output.status.success())
 }
 
@@ -35,7 +41,8 @@ fn the_reference_s_rule_files_pass_their_tests() {
     assert!(!files.is_empty());
     for (_, text) in files {
         fs::write(folder.path().join("example.ldsr"), text).unwrap();
-        let (output, passed) = shell(folder.path(), "lds-opt check example.ldsr && lds-opt test example.ldsr");
+        let (output, passed) =
+            shell(folder.path(), "lds-opt check example.ldsr && lds-opt test example.ldsr");
         assert!(passed && !output.contains('⚠'), "{text}\n{output}");
     }
 }
@@ -68,7 +75,9 @@ fn the_tutorial_runs() {
                 let path = folder.path().join(file);
                 fs::write(&path, fs::read_to_string(&path).unwrap() + "\n" + text).unwrap();
             }
-            ["console"] => format!("\n{text}").split("\n$ ").skip(1).for_each(|session| replay(folder.path(), session)),
+            ["console"] => {
+                format!("\n{text}").split("\n$ ").skip(1).for_each(|session| replay(folder.path(), session))
+            }
             _ => panic!("nothing runs the block `{info}`"),
         }
     }
@@ -92,7 +101,11 @@ fn every_built_in_is_described() {
         assert!(page.contains(&row), "docs/builtins.md lacks: {row}");
     }
     for definition in rules::shipped(&[]).unwrap().definitions {
-        assert!(page.contains(&format!("| `{}(", definition.name)), "docs/builtins.md lacks `{}`", definition.name);
+        assert!(
+            page.contains(&format!("| `{}(", definition.name)),
+            "docs/builtins.md lacks `{}`",
+            definition.name
+        );
     }
 }
 
@@ -101,16 +114,21 @@ fn every_built_in_s_example_fires() {
     let page = page("builtins.md");
     let (facts, actions) = page.split_once("## Actions").unwrap();
     let (statements, code) = actions.split_once("### Emitting code").unwrap();
-    let holds = |condition| format!("where any(a in accesses(v) where a.inst == ld: any(i in a.indices: {condition}))");
+    let holds = |condition| {
+        format!("where any(a in accesses(v) where a.inst == ld: any(i in a.indices: {condition}))")
+    };
     let bodies = examples(facts).map(holds).chain(examples(statements).map(str::to_owned));
     let clauses = page.split('`').find(|code| code.starts_with("match ")).unwrap();
     let (_, module) = blocks(&page).next().unwrap();
     for body in bodies.chain(examples(code).map(|code| format!("before st {{ {code} }}"))) {
         let text = format!("import default\nmust rule example {{\n{clauses}\n{body}\n}}");
-        let rules = rules::from_text("example.ldsr", &text).unwrap_or_else(|problems| panic!("{body}: {problems}"));
-        let (engine, mut ir) = (Engine { rules, ..Engine::default() }, Ir::parse("example.ll", module.as_bytes()).unwrap());
+        let rules =
+            rules::from_text("example.ldsr", &text).unwrap_or_else(|problems| panic!("{body}: {problems}"));
+        let (engine, mut ir) =
+            (Engine { rules, ..Engine::default() }, Ir::parse("example.ll", module.as_bytes()).unwrap());
         let module = ir.read();
-        let applied = engine.analyze(&module).and_then(|analysis| analysis.apply(&mut ir).map(|_| analysis.tally()));
+        let applied =
+            engine.analyze(&module).and_then(|analysis| analysis.apply(&mut ir).map(|_| analysis.tally()));
         let tally = applied.unwrap_or_else(|error| panic!("{body}: {error}"));
         assert!(tally["example"].contains_key(&Outcome::Applied), "{body} does not fire");
     }

@@ -29,7 +29,7 @@ pub struct Rewritten {
 }
 
 /// A kernel's frame in figures.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct KernelSummary {
     /// The kernel's symbol.
     pub name: String,
@@ -65,7 +65,10 @@ impl<'a> Analysis<'a> {
         })?;
         warnings.splice(..0, self.state().warnings.iter().cloned());
         if ir.lost_debug_info() {
-            warnings.push(Diagnosis::warning("debug-info", "its debug info is invalid or of another version, and is dropped"));
+            warnings.push(Diagnosis::warning(
+                "debug-info",
+                "its debug info is invalid or of another version, and is dropped",
+            ));
         }
         Ok(Rewritten { kernels: self.kernels(), warnings, over_budget: self.budget_notes() })
     }

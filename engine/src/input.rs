@@ -125,7 +125,8 @@ impl<'m> Input<'m> {
 
     /// Whether some access is wider than the variable's alignment, so that the back end may have to split it.
     pub fn has_split_access(&self, variable: &Variable) -> bool {
-        let accesses = variable.global().map(|global| &self.facts.bare_accesses(Object::Variable(global)).list);
+        let accesses =
+            variable.global().map(|global| &self.facts.bare_accesses(Object::Variable(global)).list);
         let is_wider = |access: &lds_facts::Access| access.size.is_none_or(|size| size > variable.align);
         variable.align < variable.preferred_align() && accesses.into_iter().flatten().any(is_wider)
     }

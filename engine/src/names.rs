@@ -47,7 +47,9 @@ pub(crate) fn quoted(symbol: &str) -> String {
 
 /// `69632 bytes (68 KiB)`. The larger unit is rounded to a tenth, and left out for small sizes.
 pub fn bytes(count: u64) -> String {
-    let Some((shift, unit)) = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(|(shift, _)| count >> shift > 0) else {
+    let Some((shift, unit)) =
+        [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter().find(|(shift, _)| count >> shift > 0)
+    else {
         return if count == 1 { "1 byte".into() } else { format!("{count} bytes") };
     };
     let tenths = (u128::from(count) * 10 + (1 << (shift - 1))) >> shift;

@@ -35,8 +35,7 @@ impl Analysis<'_> {
         let input = self.state().input.clone();
         let module: &Module = input.module;
         let kernels = input.kernels.iter().map(|kernel| Val::Function(kernel.function)).collect();
-        let variables =
-            self.state().reached_variables().map(Val::Variable).collect();
+        let variables = self.state().reached_variables().map(Val::Variable).collect();
         let mut functions: Vec<_> = input.unplaced_uses().map(|used| used.function).collect();
         functions.sort();
         functions.dedup();

@@ -9,9 +9,10 @@ pub use side::Side;
 
 use crate::VERSION;
 use crate::corpus::is_module;
-use crate::record::{Kernel, Record};
+use crate::record::Record;
 use crate::totals::Totals;
 use itertools::{EitherOrBoth, Itertools};
+use lds_engine::KernelSummary;
 use serde::Serialize;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
@@ -63,8 +64,8 @@ struct Unmatched {
 struct Pair {
     /// As B names it.
     file: String,
-    a: Kernel,
-    b: Kernel,
+    a: KernelSummary,
+    b: KernelSummary,
 }
 
 impl Pair {
@@ -134,7 +135,7 @@ impl Half {
         Self { name: side.name.clone(), notes: side.notes.clone(), failed, ..Self::default() }
     }
 
-    fn note_unmatched(&mut self, record: &Record, kernel: Option<&Kernel>) {
+    fn note_unmatched(&mut self, record: &Record, kernel: Option<&KernelSummary>) {
         let kernel = kernel.map(|kernel| kernel.name.clone());
         self.unmatched.push(Unmatched { file: record.file.clone(), kernel });
     }

@@ -12,6 +12,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        lds_lsp::serve(&setup::disk()).map_err(|error| Failure::usage(format!("the language server stopped: {error}")))
+        lds_lsp::serve(&setup::disk())
+            .map_err(|error| Failure::usage(format!("the language server stopped: {error}")))
     }
 }

@@ -66,7 +66,16 @@ pub enum Op {
 
 pub fn shapes() -> impl Strategy<Value = Shape> {
     let cpus = select(&["gfx942", "gfx1100", "gfx950"][..]);
-    (cpus, vec(variables(), 1..8), vec(bodies(), 1..6), vec(bodies(), 1..6))
+    // Most functions use a variable and most kernels call some, so that the sets of callers differ.
+    let phase = (0..8usize).prop_map(Op::Phase);
+    let call = (0..6usize, 0..3u8).prop_map(|(callee, mode)| Op::Call {
+        callee,
+        route: Route::Direct,
+        mode: Some(mode),
+    });
+    let functions = (vec(phase, 0..3), bodies()).prop_map(|(own, rest)| [own, rest].concat());
+    let kernels = (bodies(), vec(call, 0..4)).prop_map(|(own, calls)| [own, calls].concat());
+    (cpus, vec(variables(), 1..9), vec(functions, 1..7), vec(kernels, 1..7))
         .prop_map(|(cpu, variables, functions, kernels)| Shape { cpu, variables, functions, kernels })
 }
 
@@ -89,12 +98,12 @@ fn bodies() -> impl Strategy<Value = Vec<Op>> {
         1 => Just(Op::Stack),
         1 => Just(Op::Transpose),
     ];
-    let op = simple.prop_recursive(2, 6, 3, |inner| {
+    let op = simple.clone().prop_recursive(2, 6, 3, |inner| {
         prop_oneof![
-            3 => (0..3u8, vec(inner.clone(), 0..3)).prop_map(|(mode, body)| Op::IfMode(mode, body)),
-            1 => vec(inner.clone(), 0..3).prop_map(Op::Twice),
+            3 => (0..3u8, vec(inner.clone(), 1..4)).prop_map(|(mode, body)| Op::IfMode(mode, body)),
+            1 => vec(inner.clone(), 1..4).prop_map(Op::Twice),
             1 => vec(inner, 0..2).prop_map(Op::SaveAndRestore),
         ]
     });
-    vec(op, 0..6)
+    vec(prop_oneof![simple, op], 0..5)
 }

@@ -15,8 +15,12 @@ impl Eval<'_, '_> {
     pub fn fact(&mut self, builtin: Builtin, arguments: &[Val], span: Span) -> Evaluated {
         let result = match arguments {
             [] if builtin == Kernels => Some(self.kernels()),
-            [] if builtin == Variables => Some(self.graph.analysis.reached_variables().map(Val::Variable).collect()),
-            [] if builtin == NamedVariables => Some(self.graph.analysis.input_variables().map(Val::Variable).collect()),
+            [] if builtin == Variables => {
+                Some(self.graph.analysis.reached_variables().map(Val::Variable).collect())
+            }
+            [] if builtin == NamedVariables => {
+                Some(self.graph.analysis.input_variables().map(Val::Variable).collect())
+            }
             [value] if matches!(builtin, ValueType | Constant) => {
                 let class = self.term(value, None, span)?.class;
                 let is_constant = Val::Bool(search::integer_of(self.graph, class).is_some());

@@ -57,6 +57,7 @@ impl<'a> Applier<Node, State<'a>> for Fire {
         let bound: Vec<_> = bound.filter(|(bindings, _)| !is_mirror(rule, bindings)).collect();
         let mut keyed: Vec<_> = bound
             .into_iter()
+            .filter(|(_, uses)| !uses.iter().any(|&site| is_own_mention(&graph.analysis, site, self.rule)))
             .map(|(bindings, uses)| (key(graph, &bindings, &uses), bindings, uses))
             .collect();
         // In the module's order, whichever way egg keeps its classes.
@@ -145,6 +146,13 @@ fn is_mirror(rule: &Rule, bindings: &Bindings) -> bool {
         ExprKind::Binary(BinaryOp::Lt, a, b) => bound(a).zip(bound(b)).is_some_and(|(a, b)| a >= b),
         _ => false,
     })
+}
+
+/// Whether the rule's own code made this use of a variable that was there before. Naming the variable that
+/// it matched is natural for a rule, and is no reason for it to fire again.
+fn is_own_mention(state: &State, site: SiteId, rule: usize) -> bool {
+    let Site::Uses { variable, maker: Some(maker), .. } = *state.site(site) else { return false };
+    state.firings[maker as usize].rule == rule && state.variables[variable].maker() != Some(maker)
 }
 
 /// What tells one match of a rule from another. The spelling of a pointer does not.

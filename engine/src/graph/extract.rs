@@ -200,7 +200,11 @@ impl Extractor<'_, '_> {
         match self.input.facts.users(inst).iter().find(|&&user| !is_changed(user)) {
             Some(&user) => fail(
                 span,
-                format!("it takes away the result of a `{}` that is still used, by `{}`", name(inst), name(user)),
+                format!(
+                    "it takes away the result of a `{}` that is still used, by `{}`",
+                    name(inst),
+                    name(user)
+                ),
             ),
             None if result.is_some_and(|result| self.firing.demands.relies_on.contains(&result)) => {
                 fail(span, format!("it takes away the result of a `{}` that its own code uses", name(inst)))
