@@ -7,7 +7,7 @@ rust_version=1.95
 declare -A packages=(
   [build]="ca-certificates g++ llvm-22 llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev"
   [compile]="clang-22 clang-tools-22 lld-22"
-  [test]="llvm-22-tools chromium cmake dpkg-dev neovim parallel python3"
+  [test]="llvm-22-tools chromium cmake dpkg-dev neovim parallel procps python3"
   [lint]="python3 python3-venv shellcheck"
   [package]="dpkg-dev"
 )

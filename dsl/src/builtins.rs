@@ -76,13 +76,18 @@ builtins! {
     Settable InstAlign "inst.align -> int" "The alignment of its access or allocation; of a copy, the lesser.";
     Fact InstVolatile "inst.volatile -> bool" "It is volatile.";
     Fact InstAtomic "inst.atomic -> bool" "It is atomic.";
+    Fact InstEffects "inst.effects -> bool" "It may touch memory or synchronise: an access, a fence or a call.";
     Fact InstDepth "inst.depth -> int" "The number of loops around it in its function.";
     Fact InstCallee "inst.callee -> string" "The symbol that it calls; empty if none.";
     Settable Operand "operand(inst, int) -> value" "An operand, counted from 0.";
     Fact Dominates "dominates(inst, inst) -> bool" "Every path to the second instruction passes the first.";
+    Fact SameBlock "same_block(inst, inst) -> bool" "Both are in one basic block.";
+    Fact Between "between(inst, inst) -> [inst]" "What lies between two instructions of one block; otherwise an error.";
 
     Fact ValueType "value.type -> type" "The value's type.";
     Fact Constant "constant(value) -> bool" "It is an integer constant.";
+    Fact Producers "producers(value) -> [inst]" "The instructions that compute the value; none for a constant or an argument.";
+    Fact ConstantBytes "constant_bytes(value) -> int" "The size of the unchanging global that the value is the address of; otherwise 0.";
 
     Fact TypeSize "type.size -> int" "The type's size in bytes, with padding.";
     Fact TypeAlign "type.align -> int" "Its alignment.";

@@ -1,7 +1,7 @@
 //! A module after the choice is made, and the last stages: plan, check, emit.
 
 use crate::diagnosis::Diagnosis;
-use crate::graph::{Graph, State};
+use crate::graph::{Action, Graph, Site, State};
 use crate::input::VariableId;
 use crate::{admit, check, plan, refuse};
 use itertools::Itertools;
@@ -56,12 +56,8 @@ impl<'a> Analysis<'a> {
             )
         })?;
         ir.apply(self.state().input.module, &plan).map_err(|error| {
-            Diagnosis::error("emit", format!("the rules' result is not valid IR: {error}")).with_help(
-                format!(
-                    "check what these rules emit: {}",
-                    self.chosen().map(|id| self.state().rule_name(id)).unique().join(", ")
-                ),
-            )
+            Diagnosis::error("emit", format!("the rules' result is not valid IR: {error}"))
+                .with_help(format!("check what these rules emit: {}", self.emitting_rules()))
         })?;
         warnings.splice(..0, self.state().warnings.iter().cloned());
         if ir.lost_debug_info() {
@@ -94,6 +90,18 @@ impl<'a> Analysis<'a> {
             }
         };
         input.kernels.iter().zip(&self.solution.frames).map(summary).collect()
+    }
+
+    /// The rules whose chosen firings do more than give uses an address.
+    fn emitting_rules(&self) -> String {
+        let state = self.state();
+        let is_address =
+            |action: &Action| action.site().is_some_and(|site| matches!(state.site(site), Site::Uses { .. }));
+        let emitting = self.chosen().filter(|&id| !state.firings[id as usize].actions.iter().all(is_address));
+        let suspects = Some(emitting.collect_vec())
+            .filter(|ids| !ids.is_empty())
+            .unwrap_or_else(|| self.chosen().collect());
+        suspects.into_iter().map(|id| state.rule_name(id)).unique().join(", ")
     }
 
     pub(crate) fn state(&self) -> &State<'a> {

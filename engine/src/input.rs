@@ -200,9 +200,12 @@ impl Kernel {
         let cpu = cpu.ok_or_else(|| {
             Diagnosis::error(
                 "no-target",
-                format!("kernel {} has no `target-cpu`, so its LDS limit is unknown", name()),
+                format!(
+                    "kernel {} has no `target-cpu`, and no --mcpu is given, so its LDS limit is unknown",
+                    name()
+                ),
             )
-            .with_help("name the processor with --mcpu, as in `--mcpu gfx942`")
+            .with_help("name the processor, as in `--mcpu gfx942`")
         })?;
         let target = cost.target(cpu).ok_or_else(|| {
             Diagnosis::error("unknown-target", format!("kernel {} is for `{cpu}`, an unknown target", name()))

@@ -87,7 +87,6 @@ impl Args {
             Emit::Ll => source.ir.to_text().into_bytes(),
             Emit::Bc => source.ir.to_bitcode(),
         };
-        // Freeing a large module takes longer than ending the process.
         std::mem::forget(source);
         files::write(&self.output, &bytes)?;
         if self.format == Format::Json { output::print_json(&summary) } else { Ok(()) }
@@ -121,7 +120,11 @@ impl Args {
             let explanation = analysis.explain(&source.ir, &listing, &query).map_err(refused)?;
             files::write(path, explanation.remarks().as_bytes())?;
         }
-        analysis.apply(&mut source.ir).map_err(refused)
+        let result = analysis.apply(&mut source.ir).map_err(refused);
+        // Freeing all this takes longer than ending the process.
+        std::mem::forget(analysis);
+        std::mem::forget(module);
+        result
     }
 
     /// Where the output's name says nothing, it takes the input's form.

@@ -23,6 +23,8 @@ pub struct Ir {
     lost_debug_info: bool,
     /// The input, until the module changes. LLVM would write the same module as other bytes.
     bitcode: Option<Rc<[u8]>>,
+    /// The same for text that we printed. LLVM's parser reorders comments and drops some flags of phis.
+    text: Option<Rc<str>>,
     /// Outlives the module. Clones share it; a borrowed module has its owner's.
     context: Option<Rc<Context>>,
 }
@@ -74,6 +76,12 @@ impl Ir {
         let mut ir = Self::new(parsed.module, true, Some(context));
         ir.lost_debug_info = parsed.lost_debug_info;
         ir.bitcode = parsed.is_exact_bitcode.then(|| bytes.into());
+        let is_ours = |text: &&str| {
+            text.contains(" !lds.contents !")
+                && text.ends_with('\n')
+                && !text.contains(['\r', '\t', '\u{feff}'])
+        };
+        ir.text = std::str::from_utf8(bytes).ok().filter(is_ours).map(Rc::from);
         Ok(ir)
     }
 
@@ -88,7 +96,15 @@ impl Ir {
     fn new(module: Mod, owns_module: bool, context: Option<Rc<Context>>) -> Self {
         // SAFETY: the module is live, and `drop` frees it only if it is ours.
         let module = ManuallyDrop::new(unsafe { inkwell::module::Module::new(module.0) });
-        Self { module, owns_module, handles: OnceCell::new(), lost_debug_info: false, bitcode: None, context }
+        Self {
+            module,
+            owns_module,
+            handles: OnceCell::new(),
+            lost_debug_info: false,
+            bitcode: None,
+            text: None,
+            context,
+        }
     }
 
     pub(crate) fn raw(&self) -> Mod {
@@ -109,7 +125,7 @@ impl Ir {
         if self.triple().is_empty() {
             self.raw().set_triple(c"amdgcn-amd-amdhsa");
             parse::complete_layout(self.raw());
-            self.bitcode = None;
+            (self.bitcode, self.text) = (None, None);
         }
     }
 
@@ -130,7 +146,7 @@ impl Ir {
         if emit::is_empty(plan) {
             return Ok(());
         }
-        self.bitcode = None;
+        (self.bitcode, self.text) = (None, None);
         let result = emit::apply(self.raw(), self.handles(), module, plan);
         self.handles.take();
         result
@@ -147,9 +163,9 @@ impl Ir {
         self.bitcode.as_deref().map_or_else(|| self.raw().bitcode(), <[u8]>::to_vec)
     }
 
-    /// The module as text.
+    /// The module as text. Our own output comes back as it was given, if nothing has changed it.
     pub fn to_text(&self) -> String {
-        self.raw().print()
+        self.text.as_deref().map_or_else(|| self.raw().print(), str::to_owned)
     }
 
     /// Runs LLVM's verifier.
@@ -159,7 +175,7 @@ impl Ir {
 
     /// The module as text, with the place of everything in it.
     pub fn listing(&self) -> Listing {
-        Listing::of_printed(self.to_text(), &self.read())
+        Listing::of_printed(self.raw().print(), &self.read())
     }
 
     /// Where debug info says that an instruction, a function or a variable comes from.
@@ -186,7 +202,7 @@ impl Clone for Ir {
     fn clone(&self) -> Self {
         let mut copy = Self::new(self.raw().copy(), true, self.context.clone());
         copy.lost_debug_info = self.lost_debug_info;
-        copy.bitcode.clone_from(&self.bitcode);
+        (copy.bitcode, copy.text) = (self.bitcode.clone(), self.text.clone());
         copy
     }
 }

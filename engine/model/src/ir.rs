@@ -126,6 +126,8 @@ pub struct Function {
     pub linkage: Linkage,
     /// It is in a comdat that is not named after it.
     pub shares_comdat: bool,
+    /// `unnamed_addr`: it may be given the address of another with the same code.
+    pub is_mergeable: bool,
     pub pointer_ty: TypeId,
     pub parameters: Vec<TypeId>,
     /// Function attributes; those without a value have an empty one.

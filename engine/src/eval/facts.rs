@@ -1,13 +1,13 @@
 //! The built-ins that read the module.
 
 use super::{Access, Eval, Evaluated, List, Term, Val, fail};
-use crate::graph::{Site, SiteId, search, seed};
+use crate::graph::{Head, Site, SiteId, search, seed};
 use crate::input::{Kernel, VariableId, initial_value};
 use crate::names;
 use lds_dsl::builtins::Builtin::{self, *};
 use lds_dsl::source::Span;
 use lds_facts::Object;
-use lds_model::ir::{ConstantKind, Detail, Module, Op, Role, Value};
+use lds_model::ir::{ConstantKind, Detail, Linkage, Module, Op, Role, Value};
 use lds_model::types::TypeKind as Kind;
 use lds_model::{FunctionId, InstId, TypeId};
 
@@ -21,10 +21,9 @@ impl Eval<'_, '_> {
             [] if builtin == NamedVariables => {
                 Some(self.graph.analysis.input_variables().map(Val::Variable).collect())
             }
-            [value] if matches!(builtin, ValueType | Constant) => {
+            [value] if matches!(builtin, ValueType | Constant | Producers | ConstantBytes) => {
                 let class = self.term(value, None, span)?.class;
-                let is_constant = Val::Bool(search::integer_of(self.graph, class).is_some());
-                Some(if builtin == Constant { is_constant } else { Val::Type(self.graph[class].data) })
+                Some(self.of_value(builtin, class))
             }
             &[Val::Variable(variable), ref rest @ ..] => self.of_variable(builtin, variable, rest, span)?,
             &[Val::Function(function), ref rest @ ..] => self.of_function(builtin, function, rest, span)?,
@@ -42,6 +41,29 @@ impl Eval<'_, '_> {
 
     fn kernels(&self) -> Val {
         Val::List(List::Kernels(self.input.kernels.iter().map(|kernel| kernel.function).collect()))
+    }
+
+    fn of_value(&self, builtin: Builtin, class: egg::Id) -> Val {
+        let module = self.input.module;
+        let mut spellings = self.graph[class].iter().filter_map(|node| match node.head {
+            Head::Input(value) => Some(value),
+            _ => None,
+        });
+        let fixed_size = |value| {
+            let Value::Global(global) = value else { return None };
+            let global = &module.globals[global];
+            let is_known = global.initializer.is_some() && global.linkage != Linkage::Replaceable;
+            (global.is_constant && is_known && !global.is_externally_initialized)
+                .then(|| module.types[global.ty].size)
+        };
+        match builtin {
+            Constant => Val::Bool(search::integer_of(self.graph, class).is_some()),
+            Producers => spellings
+                .filter_map(|value| if let Value::Inst(inst) = value { Some(Val::Inst(inst)) } else { None })
+                .collect(),
+            ConstantBytes => spellings.find_map(fixed_size).unwrap_or(0).into(),
+            _ => Val::Type(self.graph[class].data),
+        }
     }
 
     fn of_variable(
@@ -251,6 +273,18 @@ impl Eval<'_, '_> {
             }
             (Dominates, _, &[Val::Inst(other)]) => {
                 Val::Bool(module.function_of(id) == module.function_of(other) && facts.dominates(id, other))
+            }
+            (InstEffects, ..) => {
+                let is_unknown = matches!(operation.op, Op::Call | Op::Fence | Op::Other);
+                Val::Bool(is_unknown || matches!(operation.detail, Detail::Memory { .. }))
+            }
+            (SameBlock, _, &[Val::Inst(other)]) => Val::Bool(inst.block == module.insts[other].block),
+            (Between, _, &[Val::Inst(other)]) if inst.block == module.insts[other].block => {
+                (id.min(other).0 + 1..id.max(other).0).map(|between| Val::Inst(InstId(between))).collect()
+            }
+            (Between, ..) => return fail(span, "the two are in different blocks; ask `same_block` first"),
+            (AccessesOfAlloca, ..) if alloca.is_none() => {
+                return self.unexpected(&Val::Inst(id), "an alloca", span);
             }
             (UsersOfInst, ..) => facts.users(id).iter().copied().map(Val::Inst).collect(),
             (AccessesOfAlloca, ..) => self.accesses(alloca),

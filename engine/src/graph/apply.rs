@@ -122,7 +122,10 @@ impl Fire {
         }
         let parents = parents(state, found);
         if own_ancestors(state, &parents, self.rule) >= MAX_SELF_FEEDS {
-            return fail(rule.span, "it keeps matching what its own firings make, and would never end");
+            return fail(
+                rule.span,
+                "it keeps matching what its own firings make, and would never end; `not v.new` in its conditions stops that",
+            );
         }
         let must = rule.must || selects(&state.options.force);
         eval.run(&rule.body)?;

@@ -5,10 +5,14 @@ use super::{Analysis, Place};
 use crate::integers::{fold, unsigned, wrap};
 use crate::locals::Term;
 use crate::query::{space_of, successors};
+use lds_model::FunctionId;
 use lds_model::ir::{Detail, Linkage, Op, Operation, Predicate, Value};
 use lds_model::types::space;
 use lds_model::{BlockId, InstId};
 use smallvec::SmallVec;
+
+/// The most pairs of pointers that one comparison looks at.
+const MAX_PAIRS: usize = 4096;
 
 impl Analysis<'_, '_> {
     pub(super) fn evaluate(&mut self, place: Place) {
@@ -146,28 +150,39 @@ impl Analysis<'_, '_> {
         }
     }
 
-    /// Decides tests for null. Two functions may be merged, so they are never known to differ.
+    /// Decides tests for null, and those of functions, which is what `-O2` makes of a callback.
     fn compare_pointers(&mut self, compare: &Operation, a: Set, b: Set) -> Set {
         let module = self.facts.module;
         let Detail::Compare(predicate @ (Predicate::Eq | Predicate::Ne)) = compare.detail else {
             return Set::UNKNOWN;
         };
-        let null = self.sets.one(Atom::Int(0));
-        if a != null && b != null {
+        let is_flat = space_of(module, compare.operands[0]) == Some(space::FLAT);
+        let is_there = |id: FunctionId| is_flat && module.functions[id].linkage != Linkage::Replaceable;
+        let is_apart = |id: FunctionId| {
+            is_there(id) && !module.functions[id].is_declaration() && !module.functions[id].is_mergeable
+        };
+        let answer = |(&a, &b): (&Atom, &Atom)| {
+            let is_equal = match (a, b) {
+                (Atom::Int(0), Atom::Int(0)) => true,
+                (Atom::Function(a), Atom::Function(b)) if a == b => true,
+                (Atom::Function(a), Atom::Function(b)) if is_apart(a) && is_apart(b) => false,
+                (Atom::Int(0), Atom::Function(id)) | (Atom::Function(id), Atom::Int(0)) if is_there(id) => {
+                    false
+                }
+                (Atom::Int(0), Atom::Memory(_, Some(0))) | (Atom::Memory(_, Some(0)), Atom::Int(0))
+                    if is_flat =>
+                {
+                    false
+                }
+                _ => return Atom::Unknown,
+            };
+            Atom::Int(-i64::from(is_equal == (predicate == Predicate::Eq)))
+        };
+        let (a, b) = (self.sets.atoms(a), self.sets.atoms(b));
+        if a.len() * b.len() > MAX_PAIRS {
             return Set::UNKNOWN;
         }
-        let is_flat = space_of(module, compare.operands[0]) == Some(space::FLAT);
-        let answer = |is_null: bool| Atom::Int(-i64::from(is_null == (predicate == Predicate::Eq)));
-        self.sets.map(if a == null { b } else { a }, |atom| match atom {
-            Atom::Int(0) => answer(true),
-            Atom::Function(function)
-                if is_flat && module.functions[function].linkage != Linkage::Replaceable =>
-            {
-                answer(false)
-            }
-            Atom::Memory(_, Some(0)) if is_flat => answer(false),
-            _ => Atom::Unknown,
-        })
+        self.sets.of(itertools::iproduct!(a.iter(), b.iter()).map(answer).collect())
     }
 
     fn offset(&mut self, place: Place, gep: &Operation, operands: &[Set]) -> Set {

@@ -28,6 +28,7 @@ impl Val {
         fn initializer() -> Option<Val> = LLVMGetInitializer;
         fn is_read_only() -> bool = LLVMIsGlobalConstant;
         fn is_externally_initialized() -> bool = LLVMIsExternallyInitialized;
+        fn unnamed_address() -> inkwell::llvm_sys::LLVMUnnamedAddr = LLVMGetUnnamedAddress;
         fn comdat() -> LLVMComdatRef = LLVMGetComdat;
         fn next_variable() -> Option<Val> = LLVMGetNextGlobal;
         fn next_alias() -> Option<Val> = LLVMGetNextGlobalAlias;

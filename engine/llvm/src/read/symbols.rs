@@ -58,6 +58,8 @@ impl Reader {
                 name: function.name(),
                 role: role(function.convention()),
                 linkage: linkage(function),
+                is_mergeable: function.unnamed_address()
+                    == inkwell::llvm_sys::LLVMUnnamedAddr::LLVMGlobalUnnamedAddr,
                 shares_comdat: !function.comdat().is_null() && members[&function.comdat()] > 1,
                 pointer_ty: self.ty(function.ty()),
                 parameters: function.parameters().map(|parameter| self.ty(parameter.ty())).collect(),
