@@ -17,7 +17,24 @@ pub(super) const NAMED: usize = 3;
 
 /// A symbol for people: demangled, of bounded length, and harmless to a terminal.
 pub(crate) fn display(symbol: &str) -> String {
-    printable(&abridged(&names::short(symbol), LONGEST_NAME))
+    let name = names::short(symbol);
+    printable(&abridged(&if name == symbol { name } else { uncluttered(&name) }, LONGEST_NAME))
+}
+
+/// A C++ name without the arguments of enclosing functions, and without the casts before numbers.
+fn uncluttered(name: &str) -> String {
+    let (mut kept, mut open) = (String::new(), Vec::new());
+    for (at, c) in name.char_indices() {
+        open.extend((c == '(').then_some(kept.len()));
+        kept.push(c);
+        if let Some(start) = open.pop_if(|_| c == ')') {
+            let is_scope = name[at..].starts_with(")::") && &kept[start..] != "(anonymous namespace)";
+            if is_scope || name[at + 1..].starts_with(|next: char| next.is_ascii_digit()) {
+                kept.truncate(start);
+            }
+        }
+    }
+    kept
 }
 
 /// The text with its control characters spelled out.
@@ -150,5 +167,17 @@ impl<'w> Words<'w> {
 
     fn line(&self, item: Item) -> Option<u32> {
         Some(self.lines.at(self.listing.span(item)?.start) as u32 + 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::display;
+
+    #[test]
+    fn names_keep_what_tells_them_apart() {
+        assert_eq!(display("_ZZ4blurILj48EEvPjE4rows"), "blur<48>::rows");
+        assert_eq!(display("_ZN12_GLOBAL__N_14tileE"), "(anonymous namespace)::tile");
+        assert_eq!(display("f(x)::\u{1b}"), "f(x)::\\u{1b}");
     }
 }
