@@ -2,7 +2,8 @@
 
 use crate::calls::{Callee, callee, calls_back};
 use crate::lists::{Lists, closure};
-use lds_model::ir::{Module, Role};
+use crate::uses::Site;
+use lds_model::ir::{Module, Op, Role};
 use lds_model::{BlockId, FunctionId, InstId};
 use petgraph::graph::DiGraph;
 use std::sync::Arc;
@@ -23,6 +24,8 @@ pub(crate) struct Live {
     pub blocks: Box<[bool]>,
     /// The branches that blocks which run never take. Sorted.
     pub untaken: Box<[(BlockId, BlockId)]>,
+    /// The selects with an LDS variable that never pick one arm, and that operand. Sorted.
+    pub unpicked: Box<[(InstId, u32)]>,
 }
 
 /// A possible call.
@@ -46,6 +49,16 @@ impl Node {
     pub fn runs(&self, module: &Module, block: BlockId) -> bool {
         let first = module.functions[module.blocks[block].function].blocks.start;
         self.live.as_ref().is_none_or(|live| live.blocks[(block.0 - first) as usize])
+    }
+
+    /// Whether `site` can run and, in a select or a phi, be the operand that is picked.
+    pub fn uses(&self, module: &Module, site: &Site) -> bool {
+        let (Some(live), inst) = (&self.live, &module.insts[site.inst]) else { return true };
+        self.runs(module, site.block)
+            && match inst.operation.op {
+                Op::Phi => self.takes(site.block, inst.block),
+                _ => live.unpicked.binary_search(&(site.inst, site.operand)).is_err(),
+            }
     }
 
     /// Whether `from`, which can run, can go on to its successor `to`.

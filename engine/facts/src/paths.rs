@@ -4,6 +4,7 @@ use crate::Facts;
 use crate::graph::{Edge, Graph};
 use crate::query::{successors, terminator};
 use crate::uses::Site;
+use lds_model::ir::Op;
 use lds_model::{BlockId, FunctionId, GlobalId, InstId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,7 +21,7 @@ pub struct Hop {
 /// The place where a kernel leaves the call graph's way to a variable.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Exclusion {
-    /// The branch, switch or call.
+    /// The branch, switch, select or call.
     pub inst: InstId,
     pub kind: ExclusionKind,
 }
@@ -50,7 +51,7 @@ impl Tree {
         while let Some(&(id, _)) = tree.visits.get(position) {
             let node = &graph.nodes[id];
             let sites = node.function.map_or(&[][..], |function| &facts.sites[function.index()]);
-            for &site in sites.iter().filter(|site| node.runs(facts.module, site.block)) {
+            for &site in sites.iter().filter(|site| node.uses(facts.module, site)) {
                 tree.nearest.entry(site.variable).or_insert((position, site));
             }
             // Unknown code is no hop, so its targets are as near as the direct callees.
@@ -113,6 +114,12 @@ impl Facts<'_> {
         };
         if !runs(block) {
             return Some(Exclusion { inst: self.deciding_branch(block, runs)?, kind: ExclusionKind::Branch });
+        }
+        if last + 1 == hops.len() {
+            // The use runs, so it is a select or a phi that picks something else.
+            let is_phi = self.module.insts[inst].operation.op == Op::Phi;
+            let inst = if is_phi { terminator(self.module, block) } else { inst };
+            return Some(Exclusion { inst, kind: ExclusionKind::Branch });
         }
         let edges =
             contexts.iter().flat_map(|&node| &graph.edges[node]).filter(|edge| edge.inst == Some(inst));

@@ -6,6 +6,7 @@ use crate::query::is_lds;
 use crate::references::References;
 use lds_model::ir::{Detail, Module, Value};
 use lds_model::{BlockId, FunctionId, GlobalId, InstId};
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// The uses of one variable in one function.
@@ -15,8 +16,12 @@ pub struct Use {
     pub function: FunctionId,
     /// The instructions that name the variable, or a constant or alias that holds it. Sorted.
     pub insts: Vec<InstId>,
-    /// The kernels that can run one of `insts`. Sorted; may be empty.
+    /// The runners that need the variable: all but those that only run selects and phis which never pick
+    /// it. Sorted; may be empty.
     pub reachers: Arc<[FunctionId]>,
+    /// The kernels that can run one of `insts` or, for a phi, the predecessor that the variable comes from.
+    /// Code that computes the address there runs in all of these. Sorted; a superset of `reachers`.
+    pub runners: Arc<[FunctionId]>,
 }
 
 /// One operand that holds an LDS variable.
@@ -24,6 +29,7 @@ pub struct Use {
 pub(crate) struct Site {
     pub variable: GlobalId,
     pub inst: InstId,
+    pub operand: u32,
     /// Where the operand is computed: for a phi, in the predecessor.
     pub block: BlockId,
 }
@@ -38,7 +44,10 @@ pub(crate) fn sites(module: &Module, references: &References) -> Lists<Site> {
                 Detail::Phi(predecessors) => predecessors[reference.operand as usize],
                 _ => module.insts[inst].block,
             };
-            pairs.push((module.function_of(inst).0, Site { variable, inst, block }));
+            pairs.push((
+                module.function_of(inst).0,
+                Site { variable, inst, operand: reference.operand, block },
+            ));
         }
     }
     Lists::new(module.functions.len(), &pairs)
@@ -60,15 +69,18 @@ pub(crate) fn reach(
         let contexts = &contexts[function.index()];
         let all = union(contexts.iter().map(|&node| &of_node[node]));
         for sites in sites[function.index()].chunk_by(|a, b| a.variable == b.variable) {
-            let runs = |node: &Node| sites.iter().any(|site| node.runs(module, site.block));
-            let running = || contexts.iter().filter(|&&node| runs(&graph.nodes[node]));
-            let reachers = match running().count() == contexts.len() {
-                true => all.clone(),
-                false => union(running().map(|&node| &of_node[node])),
+            let with = |holds: &dyn Fn(&Node, &Site) -> bool| -> SmallVec<[usize; 8]> {
+                let has_site = |&node: &usize| sites.iter().any(|site| holds(&graph.nodes[node], site));
+                contexts.iter().copied().filter(has_site).collect()
             };
+            let running = with(&|node, site| node.runs(module, site.block));
+            let using = with(&|node, site| node.uses(module, site));
+            let kernels_of = |nodes: &[usize]| union(nodes.iter().map(|&node| &of_node[node]));
+            let runners = if running.len() == contexts.len() { all.clone() } else { kernels_of(&running) };
+            let reachers = if using.len() == running.len() { runners.clone() } else { kernels_of(&using) };
             let mut insts: Vec<_> = sites.iter().map(|site| site.inst).collect();
             insts.dedup();
-            uses.push(Use { variable: sites[0].variable, function, insts, reachers });
+            uses.push(Use { variable: sites[0].variable, function, insts, reachers, runners });
         }
         of_function.push(all);
     }

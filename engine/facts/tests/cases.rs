@@ -52,6 +52,8 @@ impl Case<'_> {
         match *question {
             ["reach", kernel] => self.reach(facts, kernel),
             ["plain", kernel] => self.reach(&self.plain, kernel),
+            ["runners", variable] => self
+                .names(facts.uses_of(self.global(variable)).iter().flat_map(|found| found.runners.to_vec())),
             ["path", kernel, variable] => {
                 let hops = facts.call_path(self.function(kernel), self.global(variable)).unwrap_or_default();
                 hops.iter()
@@ -145,7 +147,8 @@ fn check(name: &str, source: &str, ir: &[u8]) -> Vec<String> {
         plain: Facts::new(&module, Reach::CallGraph),
     };
     for (sharp, plain) in case.sharp.uses().iter().zip_eq(case.plain.uses()) {
-        assert!(sharp.reachers.iter().all(|kernel| plain.reachers.contains(kernel)), "{name}: {sharp:?}");
+        assert!(sharp.reachers.iter().all(|kernel| sharp.runners.contains(kernel)), "{name}: {sharp:?}");
+        assert!(sharp.runners.iter().all(|kernel| plain.reachers.contains(kernel)), "{name}: {sharp:?}");
     }
     let lines = source
         .lines()

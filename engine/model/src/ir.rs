@@ -46,7 +46,7 @@ pub struct Constant {
 pub enum ConstantKind {
     /// An integer of at most 64 bits, sign-extended: `i1 true` is -1.
     Int(i64),
-    /// `null` or `zeroinitializer`.
+    /// `null`, `zeroinitializer`, `0.0`, or a wider integer's 0.
     Zero,
     /// `undef` or `poison`.
     Undefined,
@@ -130,6 +130,7 @@ pub struct Function {
     pub is_mergeable: bool,
     pub pointer_ty: TypeId,
     pub parameters: Vec<TypeId>,
+    pub copied: Copied,
     /// Function attributes; those without a value have an empty one.
     pub attributes: std::sync::Arc<[(String, String)]>,
     /// From `!llvm.amdgcn.lds.kernel.id`.
@@ -142,6 +143,23 @@ pub struct Function {
     pub blocks: Range<u32>,
     /// Indices into `Module::insts`.
     pub insts: Range<u32>,
+}
+
+/// The arguments that are `byval`, `inalloca` or `preallocated`: the callee gets memory of its own.
+/// Those from the 32nd on count as one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Copied(u32);
+
+impl Copied {
+    /// Adds the argument with this index.
+    pub fn with(self, index: u32) -> Self {
+        Self(self.0 | 1 << index.min(u32::BITS - 1))
+    }
+
+    /// Whether the argument with this index may be one of them.
+    pub fn contains(self, index: u32) -> bool {
+        self.with(index) == self
+    }
 }
 
 /// A basic block. Its successors are the `Value::Block` operands of its last instruction.
@@ -216,6 +234,7 @@ pub enum Detail {
     Call {
         arguments: u32,
         aligns: [u64; 2],
+        copied: Copied,
     },
     Compare(Predicate),
     /// Integer arithmetic: `nuw`, `nsw`, and `disjoint` on `or`.

@@ -1,12 +1,13 @@
 //! Calls: their targets, the context that each target runs in, and their results.
 
+use super::aggregates::fields;
 use super::sets::{Atom, Set};
 use super::{Analysis, Context, Place};
 use crate::accesses::effect::{Effect, effect};
 use crate::calls::{Callee, callee, calls_back, is_replaceable};
 use crate::graph::Edge;
 use crate::query::{arguments, intrinsic, result_type};
-use lds_model::ir::{Role, Value};
+use lds_model::ir::{Detail, Role, Value};
 use lds_model::{FunctionId, InstId};
 use smallvec::SmallVec;
 
@@ -33,10 +34,12 @@ impl Analysis<'_, '_> {
     /// Whether the function's body is evaluated.
     pub(super) fn is_followed(&self, id: FunctionId) -> bool {
         let (module, function) = (self.facts.module, &self.facts.module.functions[id]);
-        let is_scalar = |ty| module.types.bits(ty).is_some() || module.types.space(ty).is_some();
-        let gives_scalar =
-            || function.insts.len() <= SMALL_FUNCTION && result_type(module, id).is_some_and(is_scalar);
-        !function.is_declaration() && (self.follows_pointers || self.matters[id.index()] || gives_scalar())
+        let types = &module.types;
+        let is_known =
+            |ty| types.bits(ty).is_some() || types.space(ty).is_some() || fields(types, ty).is_some();
+        let gives_value =
+            || function.insts.len() <= SMALL_FUNCTION && result_type(module, id).is_some_and(is_known);
+        !function.is_declaration() && (self.follows_pointers || self.matters[id.index()] || gives_value())
     }
 
     /// Evaluates a call, given all its operands but the callee.
@@ -63,7 +66,7 @@ impl Analysis<'_, '_> {
                             is_open |= self.call_function(place, (inst, true), function, passed, &mut outcome)
                         }
                         Atom::Int(_) => outcome.results.push(Set::UNKNOWN),
-                        Atom::Unknown | Atom::Memory(..) => is_open = true,
+                        Atom::Unknown | Atom::Field(..) | Atom::Memory(..) => is_open = true,
                     }
                 }
             }
@@ -91,6 +94,7 @@ impl Analysis<'_, '_> {
         let is_followed = is_callable && self.is_followed(id);
         let types = arguments(&module.insts[inst].operation).iter().map(|&argument| module.type_of(argument));
         let fits = types.eq(function.parameters.iter().copied().map(Some));
+        let passed = &self.received(inst, id, passed);
         let to = match (is_followed && fits).then(|| self.context_for(place.context, id, passed)).flatten() {
             Some(context) => context,
             None => {
@@ -115,6 +119,19 @@ impl Analysis<'_, '_> {
             outcome.results.push(Set::UNKNOWN);
         }
         is_replaceable(function) || calls_back(function)
+    }
+
+    /// What `function` gets for `passed`. Where it gets a copy of the memory, the pointer is another one.
+    fn received(&mut self, inst: InstId, function: FunctionId, passed: &[Set]) -> SmallVec<[Set; 8]> {
+        let module = self.facts.module;
+        let is_copied = |index| {
+            module.functions[function].copied.contains(index)
+                || matches!(module.insts[inst].operation.detail, Detail::Call { copied, .. } if copied.contains(index))
+        };
+        (0..)
+            .zip(passed)
+            .map(|(index, &set)| if is_copied(index) { self.lose(&[set]) } else { set })
+            .collect()
     }
 
     /// The context of `function` for these arguments, or `None` if it must do without them.
@@ -181,6 +198,13 @@ impl Analysis<'_, '_> {
         let name = intrinsic(module, inst).unwrap_or_default();
         if name.starts_with("expect.") {
             return operands[0];
+        } else if let (Some(pick), &[a, b]) = (extremum(name), operands) {
+            let (a, b) = (self.sets.atoms(a), self.sets.atoms(b));
+            let result = |pair| match pair {
+                (&Atom::Int(a), &Atom::Int(b)) => Atom::Int(pick(a, b)),
+                _ => Atom::Unknown,
+            };
+            return self.sets.of(itertools::iproduct!(a.iter(), b.iter()).map(result).collect());
         } else if !operands.iter().any(|&set| self.sets.has_pointer(set)) {
             return Set::UNKNOWN;
         }
@@ -197,5 +221,17 @@ impl Analysis<'_, '_> {
             }
             _ => self.lose(operands),
         }
+    }
+}
+
+/// What the intrinsic `name` computes, if it is a minimum or a maximum of integers.
+fn extremum(name: &str) -> Option<fn(i64, i64) -> i64> {
+    // Sign extension keeps the unsigned order, so the width does not matter.
+    match name.get(..5)? {
+        "smin." => Some(i64::min),
+        "smax." => Some(i64::max),
+        "umin." => Some(|a, b| (a as u64).min(b as u64) as i64),
+        "umax." => Some(|a, b| (a as u64).max(b as u64) as i64),
+        _ => None,
     }
 }

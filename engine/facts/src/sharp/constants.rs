@@ -24,7 +24,7 @@ impl Analysis<'_, '_> {
                 ConstantKind::Zero if module.types.space(constant.ty).is_some() => {
                     self.sets.one(Atom::Int(0))
                 }
-                _ => self.pointer(value),
+                ref kind => self.constant_aggregate(constant.ty, kind).unwrap_or_else(|| self.pointer(value)),
             };
         }
         self.constants[id.index()]

@@ -1,5 +1,6 @@
 //! What one instruction makes of sets of values.
 
+use super::aggregates::fields;
 use super::sets::{Atom, Set};
 use super::{Analysis, Place};
 use crate::integers::{fold, unsigned, wrap};
@@ -61,6 +62,14 @@ impl Analysis<'_, '_> {
                 // Null is another number in another address space.
                 self.sets.map(pointer, |atom| if atom.is_pointer() { atom } else { Atom::Unknown })
             }
+            (Op::ExtractValue, &[whole]) => self.extract(place, operation, whole).unwrap_or(Set::UNKNOWN),
+            (Op::InsertValue, &[whole, part]) => match &operation.detail {
+                Detail::Indices(indices) => self.insert(ty, whole, indices, part),
+                _ => None,
+            }
+            .unwrap_or_else(|| self.lose(operands)),
+            // A field may not be initialised.
+            (Op::Freeze, _) if fields(&module.types, ty).is_some() => Set::UNKNOWN,
             (Op::Freeze, &[value]) if self.contexts[place.context].reads_stack => {
                 self.sets.join(&[value, Set::UNKNOWN])
             }

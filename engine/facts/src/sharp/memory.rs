@@ -1,10 +1,11 @@
 //! The contents of allocas and constant tables. A load sees every store, whatever their order.
 
+use super::aggregates::fields;
 use super::sets::{Atom, Set};
 use super::{Analysis, Place};
 use crate::query::space_of;
 use lds_model::ir::{Detail, Operation, Value};
-use lds_model::types::space;
+use lds_model::types::{Types, space};
 use lds_model::{GlobalId, TypeId};
 use std::collections::BTreeMap;
 
@@ -54,6 +55,11 @@ impl Cell {
         }
     }
 
+    /// The cell of a value of type `ty` that lies `start` bytes after `offset`.
+    fn scalar(types: &Types, offset: Option<i64>, start: u64, ty: TypeId) -> Self {
+        Self::at(moved(offset, start.try_into().ok()), Some(types[ty].store_size), Content::Scalar(ty))
+    }
+
     /// The cell of an access, which covers the whole object unless its place is known.
     fn at(offset: Option<i64>, size: Option<u64>, content: Content) -> Self {
         match (offset.zip(size), content) {
@@ -97,20 +103,31 @@ impl Analysis<'_, '_> {
             return self.lose(&[pointer]);
         }
         let pointer = self.without_null(place, load.operands[0], pointer);
+        let set = match fields(&self.facts.module.types, ty) {
+            Some(fields) => {
+                self.aggregate(&fields, |this, start, ty| this.load_at(place, pointer, start, ty))
+            }
+            None => self.load_at(place, pointer, 0, ty),
+        };
+        if set == Set::EMPTY {
+            self.undefined.push(place);
+        }
+        set
+    }
+
+    /// The values of type `ty` that lie `start` bytes after `pointer`.
+    fn load_at(&mut self, place: Place, pointer: Set, start: u64, ty: TypeId) -> Set {
         let mut found = Vec::new();
         for &atom in self.sets.atoms(pointer).iter() {
             let Atom::Memory(object, offset) = atom else {
                 found.push(Set::UNKNOWN);
                 continue;
             };
-            let wanted = Cell::at(offset, Some(self.facts.module.types[ty].store_size), Content::Scalar(ty));
+            let wanted = Cell::scalar(&self.facts.module.types, offset, start, ty);
             for (cell, set) in self.read(place, object, wanted) {
                 let set = self.interpret(cell, set, wanted, ty);
                 found.push(set);
             }
-        }
-        if found.is_empty() {
-            self.undefined.push(place);
         }
         self.sets.join(&found)
     }
@@ -170,8 +187,15 @@ impl Analysis<'_, '_> {
 
     pub(super) fn store(&mut self, store: &Operation, value: Set, pointer: Set) -> Set {
         let Detail::Memory { ty, .. } = store.detail else { return self.lose(&[value, pointer]) };
-        let size = self.facts.module.types[ty].store_size;
-        self.write(pointer, value, |offset| Cell::at(offset, Some(size), Content::Scalar(ty)))
+        let types = &self.facts.module.types;
+        let Some(fields) = fields(types, ty).filter(|_| value != Set::UNKNOWN) else {
+            return self.write(pointer, value, |offset| Cell::scalar(types, offset, 0, ty));
+        };
+        for (start, ty) in fields {
+            let field = self.sets.field(value, start);
+            self.write(pointer, field, |offset| Cell::scalar(types, offset, start, ty));
+        }
+        Set::UNKNOWN
     }
 
     /// Evaluates `memset`.
@@ -255,7 +279,7 @@ impl Analysis<'_, '_> {
                         }
                         _ => {}
                     },
-                    Atom::Unknown | Atom::Int(_) => {}
+                    Atom::Unknown | Atom::Int(_) | Atom::Field(..) => {}
                 }
             }
         }

@@ -4,6 +4,7 @@
 //! One invariant makes it sound. Wherever a followed pointer is lost sight of, it *escapes*: a function
 //! becomes a target of unknown calls, and an alloca may hold anything from then on.
 
+mod aggregates;
 mod calls;
 mod constants;
 mod evaluate;
@@ -15,10 +16,10 @@ use crate::graph::{Edge, Graph, Live, Node};
 use crate::lists::Lists;
 use crate::locals::{Locals, Term};
 use crate::query::successors;
-use lds_model::ir::{Linkage, Role, Value};
+use lds_model::ir::{Linkage, Op, Role, Value};
 use lds_model::{BlockId, FunctionId, GlobalId, InstId};
 use rustc_hash::{FxHashMap, FxHashSet};
-use sets::{Set, Sets};
+use sets::{Atom, Set, Sets};
 use std::collections::VecDeque;
 
 /// New contexts are made for this many steps, plus so many for each instruction of the module.
@@ -46,7 +47,7 @@ struct Context {
     readers: Vec<Place>,
     /// Unknown code may get the result.
     result_escapes: bool,
-    /// It loads from an alloca, which may not be initialised yet.
+    /// It has values from an alloca, which may not be initialised yet.
     reads_stack: bool,
 }
 
@@ -101,9 +102,7 @@ impl<'f, 'm> Analysis<'f, 'm> {
     fn new(facts: &'f Facts<'m>, address_taken: &'f [FunctionId]) -> Self {
         let module = facts.module;
         let has_fence = |&id: &usize| {
-            module.functions[id]
-                .inst_ids()
-                .any(|inst| module.insts[inst].operation.op == lds_model::ir::Op::Fence)
+            module.functions[id].inst_ids().any(|inst| module.insts[inst].operation.op == Op::Fence)
         };
         let matters = facts
             .plain
@@ -260,7 +259,7 @@ impl<'f, 'm> Analysis<'f, 'm> {
         self.term(context, self.locals(context).resolve(value))
     }
 
-    fn into_graph(self) -> Graph {
+    fn into_graph(mut self) -> Graph {
         let unknown = self.facts.module.functions.len();
         let mut pairs: Vec<_> = self
             .calls
@@ -278,25 +277,38 @@ impl<'f, 'm> Analysis<'f, 'm> {
                 .extend(self.facts.plain.edges[id].iter().filter(is_possible).map(|&edge| (id as u32, edge)));
         }
         pairs.sort_unstable();
-        let node =
-            |(id, context): (usize, &Context)| Node { function: context.function, live: self.live(id) };
-        Graph {
-            nodes: self.contexts.iter().enumerate().map(node).collect(),
-            edges: Lists::new(self.contexts.len(), &pairs),
-        }
+        let count = self.contexts.len();
+        let node = |id: usize| Node { function: self.contexts[id].function, live: self.live(id) };
+        Graph { nodes: (0..count).map(node).collect(), edges: Lists::new(count, &pairs) }
     }
 
-    fn live(&self, id: usize) -> Option<Live> {
+    fn live(&mut self, id: usize) -> Option<Live> {
         let (module, context) = (self.facts.module, &self.contexts[id]);
-        let blocks = module.functions[context.function.filter(|_| !context.values.is_empty())?]
-            .blocks
-            .clone()
-            .map(BlockId);
+        let function = context.function.filter(|_| !context.values.is_empty())?;
+        let blocks = module.functions[function].blocks.clone().map(BlockId);
         let running = blocks.filter(|&block| context.blocks[self.block_index(block)]);
         let branches = running.flat_map(|from| successors(module, from).map(move |to| (from, to)));
         let mut untaken: Vec<_> =
             branches.filter(|&(from, to)| !self.taken_branches.contains(&(id, from, to))).collect();
         untaken.sort_unstable();
-        Some(Live { blocks: context.blocks.as_slice().into(), untaken: untaken.into() })
+        let blocks = context.blocks.as_slice().into();
+        Some(Live { blocks, untaken: untaken.into(), unpicked: self.unpicked(id, function) })
+    }
+
+    /// The arms of selects that hold an LDS variable and that `context` never picks. Sorted.
+    fn unpicked(&mut self, context: usize, function: FunctionId) -> Box<[(InstId, u32)]> {
+        let (facts, mut arms) = (self.facts, Vec::new());
+        for site in &facts.sites[function.index()] {
+            let operation = &facts.module.insts[site.inst].operation;
+            // Only a select that runs has had its condition evaluated.
+            if operation.op == Op::Select && self.contexts[context].blocks[self.block_index(site.block)] {
+                let condition = self.value(context, operation.operands[0]);
+                if let [Atom::Int(condition)] = *self.sets.atoms(condition) {
+                    arms.push((site.inst, if condition == 0 { 1 } else { 2 }));
+                }
+            }
+        }
+        arms.sort_unstable();
+        arms.into()
     }
 }

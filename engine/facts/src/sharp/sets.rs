@@ -16,6 +16,9 @@ pub(super) enum Atom {
     Unknown,
     /// For a pointer, 0 is null.
     Int(i64),
+    /// An aggregate's field at this offset holds this integer, or anything. A field with no atom has no
+    /// value yet.
+    Field(u64, Option<i64>),
     Function(FunctionId),
     /// A pointer into a followed object, at this offset or at any.
     Memory(usize, Option<i64>),
@@ -76,11 +79,15 @@ impl Sets {
         let mut kept = Vec::with_capacity(atoms.len());
         let is_alike = |a: &Atom, b: &Atom| match (a, b) {
             (Atom::Memory(a, _), Atom::Memory(b, _)) => a == b,
+            (Atom::Field(a, _), Atom::Field(b, _)) => a == b,
             _ => matches!((a, b), (Atom::Int(_), Atom::Int(_))),
         };
         for group in atoms.chunk_by(is_alike) {
             match group[0] {
-                Atom::Int(_) if is_unknown => {}
+                Atom::Int(_) | Atom::Field(..) if is_unknown => {}
+                Atom::Field(offset, first) if first.is_none() || group.len() > MAX_INTEGERS => {
+                    kept.push(Atom::Field(offset, None))
+                }
                 Atom::Int(_) if group.len() > MAX_INTEGERS => kept.push(Atom::Unknown),
                 Atom::Memory(object, first) if first.is_none() || group.len() > MAX_OFFSETS => {
                     kept.push(Atom::Memory(object, None))
@@ -104,6 +111,15 @@ impl Sets {
     /// A set that covers the image of `set`.
     pub fn map(&mut self, set: Set, image: impl FnMut(Atom) -> Atom) -> Set {
         if set == Set::UNKNOWN { set } else { self.of(self.atoms(set).iter().copied().map(image).collect()) }
+    }
+
+    /// The values of the field at `offset` in the aggregates `set`.
+    pub fn field(&mut self, set: Set, offset: u64) -> Set {
+        let value = |&atom: &Atom| match atom {
+            Atom::Field(at, integer) => (at == offset).then(|| integer.map_or(Atom::Unknown, Atom::Int)),
+            _ => Some(Atom::Unknown),
+        };
+        self.of(self.atoms(set).iter().filter_map(value).collect())
     }
 
     fn intern(&mut self, atoms: &[Atom]) -> Set {

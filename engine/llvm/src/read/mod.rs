@@ -39,6 +39,7 @@ struct Kinds {
     group_shape: u32,
     mmra: u32,
     align: u32,
+    copies: [u32; 3],
 }
 
 struct Reader {
@@ -77,6 +78,7 @@ impl Reader {
             group_shape: context.kind("reqd_work_group_size"),
             mmra: context.kind("mmra"),
             align: attribute_kind("align"),
+            copies: ["byval", "inalloca", "preallocated"].map(attribute_kind),
         };
         let globals: Vec<Val> = source.variables().chain(source.aliases()).collect();
         let functions: Vec<Val> = source.functions().collect();

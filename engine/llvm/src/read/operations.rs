@@ -2,7 +2,7 @@
 
 use super::Reader;
 use crate::raw::{AtomicOrdering, IntPredicate, Opcode, Val};
-use lds_model::ir::{Detail, Op, Operation, Ordering, Predicate, Value};
+use lds_model::ir::{Copied, Detail, Op, Operation, Ordering, Predicate, Value};
 use lds_model::types::TypeKind;
 
 /// Declares a conversion in both directions between one of LLVM's enums and the model's.
@@ -74,7 +74,8 @@ impl Reader {
             Op::GetElementPtr => self.offset(user),
             Op::Call => {
                 let align = |place| user.attribute(place, self.kinds.align).map_or(1, |align| align.number());
-                Detail::Call { arguments: user.argument_count(), aligns: [1, 2].map(align) }
+                let arguments = user.argument_count();
+                Detail::Call { arguments, aligns: [1, 2].map(align), copied: self.copied(user, arguments) }
             }
             Op::ICmp => predicate(user.predicate()).map_or(Detail::None, Detail::Compare),
             Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Or => {
@@ -94,6 +95,13 @@ impl Reader {
             Op::Fence => self.fence(user),
             _ => Detail::None,
         }
+    }
+
+    /// Which of the `count` arguments of a call or a function are passed as copies.
+    pub(super) fn copied(&self, holder: Val, count: u32) -> Copied {
+        let has = |index: u32, kind| holder.attribute(index + 1, kind).is_some();
+        let copied = (0..count).filter(|&index| self.kinds.copies.iter().any(|&kind| has(index, kind)));
+        copied.fold(Copied::default(), Copied::with)
     }
 
     fn access(&mut self, inst: Val, data: Val) -> Detail {

@@ -63,6 +63,7 @@ impl Reader {
                 shares_comdat: !function.comdat().is_null() && members[&function.comdat()] > 1,
                 pointer_ty: self.ty(function.ty()),
                 parameters: function.parameters().map(|parameter| self.ty(parameter.ty())).collect(),
+                copied: self.copied(function, function.parameters().count() as u32),
                 attributes: self.attributes.of(function),
                 kernel_id: numbers(function, self.kinds.kernel_id).map(|[id]| id),
                 group_shape: numbers(function, self.kinds.group_shape),
