@@ -75,6 +75,8 @@ pub struct Facts<'m> {
     flows: Cells<flow::Flow>,
     locals: Cells<locals::Locals>,
     group_bounds: Cells<[u32; 3]>,
+    /// The calls of `llvm.assume`, sorted.
+    assumptions: OnceCell<Vec<InstId>>,
     result_sources: OnceCell<Vec<divergence::Sources>>,
     divergences: Cells<divergence::Divergence>,
     variable_accesses: Cells<accesses::Known>,
@@ -118,6 +120,7 @@ impl<'m> Facts<'m> {
             variable_accesses: cells(module.globals.len()),
             alloca_accesses: OnceCell::new(),
             group_bounds: cells(functions),
+            assumptions: OnceCell::new(),
             result_sources: OnceCell::new(),
             divergences: cells(functions),
             events: OnceCell::new(),

@@ -71,7 +71,7 @@ pub(super) fn address(facts: &Facts, root: Value, inst: InstId, operand: u32) ->
         return Some(Address { offset: i32::try_from(sum.offset).ok()?.into(), indices: Vec::new() });
     }
     let function = module.function_of(inst);
-    let guards = guards::in_block(facts, module.insts[inst].block);
+    let guards = guards::at(facts, inst);
     let mut splitter =
         Splitter { facts, function, ranges: Ranges::new(facts, function), guards, splits: MAX_SPLITS };
     for index in indices {

@@ -8,10 +8,10 @@ use lds_model::types::space;
 /// Intrinsics that return their first argument.
 const IDENTITIES: [&str; 4] =
     ["launder.invariant.group", "strip.invariant.group", "ssa.copy", "amdgcn.addrspacecast.nonnull"];
-/// Intrinsics that neither touch the memory nor keep the pointer.
-const HARMLESS: [&str; 10] = [
+/// Intrinsics that neither touch the memory nor keep the pointer. `invariant.start` is not one: its promise
+/// would come to cover whatever shares the bytes.
+const HARMLESS: [&str; 9] = [
     "lifetime.",
-    "invariant.",
     "assume",
     "donothing",
     "sideeffect",

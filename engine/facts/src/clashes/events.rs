@@ -1,6 +1,7 @@
 //! The instructions that bear on sharing bytes: accesses, fences and barriers.
 
 use crate::calls::{Callee, callee};
+use crate::graph::Edge;
 use crate::lists::Lists;
 use crate::query::{constant, intrinsic, is_lds};
 use crate::{Facts, Object};
@@ -40,6 +41,8 @@ pub(crate) struct Events {
     pub(super) of_inst: Lists<Event>,
     /// The nodes of the graph in or below which something happens.
     pub(super) eventful: Vec<bool>,
+    /// Whether something happens in a function that unknown code can call.
+    has_eventful_callback: bool,
 }
 
 impl Events {
@@ -61,7 +64,25 @@ impl Events {
         }
         let sources = (0..graph.nodes.len())
             .filter(|&node| graph.nodes[node].function.is_none_or(|id| has_events[id.index()]));
-        Self { of_inst: Lists::new(module.insts.len(), &pairs), eventful: graph.leading_to(sources) }
+        let eventful = graph.leading_to(sources);
+        let has_eventful_callback = graph.edges[module.functions.len()].iter().any(|edge| eventful[edge.to]);
+        Self { of_inst: Lists::new(module.insts.len(), &pairs), eventful, has_eventful_callback }
+    }
+
+    /// Whether something can happen by way of a call.
+    pub(super) fn happen_in(&self, module: &Module, call: &Edge) -> bool {
+        self.eventful[call.to] && !call.inst.is_some_and(|inst| self.is_quiet(module, inst))
+    }
+
+    /// Whether `inst` calls a declaration that promises to hold no barrier, and that cannot reach LDS.
+    fn is_quiet(&self, module: &Module, inst: InstId) -> bool {
+        let Some(Callee::Named { function, replaceable: false }) = callee(module, inst) else { return false };
+        let function = &module.functions[function];
+        let has = |name| function.attribute(name).is_some();
+        let stays_away = has("nocallback") || !self.has_eventful_callback;
+        function.is_declaration()
+            && (function.attribute("memory") == Some("none")
+                || has("nosync") && has("willreturn") && stays_away)
     }
 }
 
@@ -76,7 +97,8 @@ fn synchronisation(module: &Module, inst: InstId) -> Option<Event> {
     } else if callee(module, inst)? != Callee::Leaf {
         return None;
     } else if let Some(ConstantKind::Assembly(text)) = constant(module, *operation.operands.last()?) {
-        return text.to_ascii_lowercase().contains("barrier").then_some(Event::UNKNOWN_CODE);
+        let text = text.to_ascii_lowercase();
+        return (text.contains("barrier") || text.contains("endpgm")).then_some(Event::UNKNOWN_CODE);
     }
     let is_group = module.integer(operation.operands[0]) == Some(GROUP_BARRIER);
     Some(match intrinsic(module, inst)?.strip_prefix("amdgcn.s.barrier")? {

@@ -9,7 +9,7 @@ use crate::query::{arguments, successors, terminator};
 use itertools::Itertools;
 use lds_model::ir::{Op, Value};
 use lds_model::{BlockId, FunctionId, InstId};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A kernel may expand to so many instructions.
 const MAX_STEPS: usize = 2_000_000;
@@ -21,6 +21,8 @@ pub(super) struct Expansion {
     pub events: Vec<Event>,
     pub successors: Lists<usize>,
     pub exit: usize,
+    /// For each access whose order is known, the first point of the run of its function.
+    pub runs: FxHashMap<usize, usize>,
 }
 
 struct Expander<'f, 'm> {
@@ -28,6 +30,7 @@ struct Expander<'f, 'm> {
     module_events: &'f Events,
     events: Vec<Event>,
     arcs: Vec<(u32, usize)>,
+    runs: FxHashMap<usize, usize>,
     /// The nodes being expanded.
     stack: Vec<usize>,
     steps: usize,
@@ -39,6 +42,7 @@ struct Frame {
     node: usize,
     function: FunctionId,
     divergent: Sources,
+    first: usize,
 }
 
 /// The expansion of `kernel`, or `None` if it is too large.
@@ -48,6 +52,7 @@ pub(super) fn expand(facts: &Facts, module_events: &Events, kernel: FunctionId) 
         module_events,
         events: vec![Event::Nothing],
         arcs: Vec::new(),
+        runs: FxHashMap::default(),
         stack: Vec::new(),
         steps: MAX_STEPS,
     };
@@ -56,6 +61,7 @@ pub(super) fn expand(facts: &Facts, module_events: &Events, kernel: FunctionId) 
         successors: Lists::new(expander.events.len(), &expander.arcs),
         events: expander.events,
         exit,
+        runs: expander.runs,
     })
 }
 
@@ -96,7 +102,7 @@ impl<'f> Expander<'f, '_> {
         self.events.resize(first + blocks.len(), Event::Nothing);
         self.arcs.push((from as u32, first));
         let (exit, frame, live) =
-            (self.point(Event::Nothing), Frame { node, function, divergent }, self.graph_node(node));
+            (self.point(Event::Nothing), Frame { node, function, divergent, first }, self.graph_node(node));
         self.stack.push(node);
         for block in blocks.clone().map(BlockId).filter(|&block| live.runs(module, block)) {
             let mut at = self.block(frame, block, start_of(block))?;
@@ -124,9 +130,10 @@ impl<'f> Expander<'f, '_> {
         for inst in insts.map(InstId) {
             for &event in &self.module_events.of_inst[inst.index()] {
                 at = self.then(at, event);
+                self.runs.extend(matches!(event, Event::Access(..)).then_some((at, frame.first)));
             }
             let calls = edges.split_off(..edges.iter().take_while(|edge| edge.inst == Some(inst)).count())?;
-            if calls.iter().any(|edge| self.module_events.eventful[edge.to]) {
+            if calls.iter().any(|edge| self.module_events.happen_in(self.facts.module, edge)) {
                 at = self.call(frame, inst, calls, at)?;
             }
         }
@@ -166,8 +173,8 @@ impl<'f> Expander<'f, '_> {
             work.extend(
                 edges
                     .iter()
-                    .map(|edge| edge.to)
-                    .filter(|&to| self.module_events.eventful[to] && seen.insert(to)),
+                    .filter(|edge| self.module_events.happen_in(module, edge) && seen.insert(edge.to))
+                    .map(|edge| edge.to),
             );
         }
         Some(self.then(hub, Event::Nothing))

@@ -2,6 +2,8 @@
 
 mod events;
 mod expand;
+mod liveness;
+mod places;
 mod timeline;
 
 pub(crate) use events::Events;
@@ -48,7 +50,7 @@ impl Facts<'_> {
             for &(point, index) in timeline.accesses(own) {
                 let access = &list(own)[index];
                 let untracked = (access.dma || !access.exclusive).then_some(Cause::Untracked);
-                let cause = untracked.or_else(|| timeline.claim(other, list(other), point));
+                let cause = untracked.or_else(|| timeline.claim(self, other, point));
                 clashes.extend(cause.map(|cause| (cause, point, own, index)));
             }
         }

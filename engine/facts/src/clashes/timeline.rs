@@ -3,19 +3,20 @@
 use super::Cause;
 use super::events::Event;
 use super::expand::Expansion;
-use crate::Access;
+use super::places::Overwrites;
 use crate::lists::{Lists, closure};
 use crate::rejoin::{region, rejoins};
+use crate::{Facts, Object};
 use lds_model::GlobalId;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 
-/// The steps for finding what lies between forks and their ends, per point.
-const STEPS_PER_POINT: usize = 64;
+/// The steps per point for finding what lies between forks and their ends, or between writes and reads.
+pub(super) const STEPS_PER_POINT: usize = 64;
 
 /// How far the latest access is on its way to being ordered before all that other work-items do next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Progress {
+pub(super) enum Progress {
     Made,
     Released,
     Signalled,
@@ -26,12 +27,15 @@ enum Progress {
 /// A kernel's events, with what is known about work-items that part.
 pub(crate) struct Timeline {
     events: Vec<Event>,
-    successors: Lists<usize>,
-    predecessors: Lists<usize>,
+    pub(super) successors: Lists<usize>,
+    pub(super) runs: FxHashMap<usize, usize>,
+    pub(super) predecessors: Lists<usize>,
     /// For forks that end before any barrier, the points on their arms. These run at the same time.
-    concurrent: Vec<Vec<usize>>,
+    pub(super) concurrent: Vec<Vec<usize>>,
     /// The forks after which work-items may be at different barriers.
-    out_of_step: Vec<usize>,
+    pub(super) out_of_step: Vec<usize>,
+    /// The other forks after which some work-items may be gone.
+    pub(super) leaving: Vec<usize>,
     variables: FxHashMap<GlobalId, Variable>,
 }
 
@@ -57,7 +61,7 @@ impl Progress {
 }
 
 impl Timeline {
-    pub(super) fn new(Expansion { mut events, successors, exit }: Expansion) -> Self {
+    pub(super) fn new(Expansion { mut events, successors, exit, runs }: Expansion) -> Self {
         let reachable = flood(&successors, [0]);
         let mut variables = FxHashMap::<_, Variable>::default();
         for (point, event) in events.iter_mut().enumerate() {
@@ -77,6 +81,8 @@ impl Timeline {
             predecessors,
             concurrent: Vec::new(),
             out_of_step: Vec::new(),
+            leaving: Vec::new(),
+            runs,
             variables,
         };
         timeline.classify_forks(exit);
@@ -93,8 +99,12 @@ impl Timeline {
         let rejoins = OnceCell::new();
         let (mut is_covered, mut steps) = (vec![false; points.len()], STEPS_PER_POINT * points.len());
         for fork in points.filter(|&point| self.events[point] == Event::Fork) {
+            if is_covered[fork] {
+                continue;
+            }
             // Work-items that have nothing left to do are in nobody's way, and no barrier waits for them.
-            if is_covered[fork] || self.successors[fork].iter().filter(|&&arm| is_busy[arm]).count() < 2 {
+            if self.successors[fork].iter().filter(|&&arm| is_busy[arm]).count() < 2 {
+                self.leaving.push(fork);
                 continue;
             }
             let rejoin = rejoins.get_or_init(|| self::rejoins(&self.successors, exit))[fork];
@@ -102,6 +112,7 @@ impl Timeline {
             match region(&self.successors, (fork, rejoin), &mut steps, keeps_step) {
                 Some(mut region) => {
                     region.iter().for_each(|&point| is_covered[point] = true);
+                    self.leaving.extend(region.iter().any(|&point| !returns[point]).then_some(fork));
                     region.retain(|&point| is_access(point));
                     self.concurrent.push(region);
                 }
@@ -115,22 +126,17 @@ impl Timeline {
         self.variables.get(&variable).map_or(&[], |variable| &variable.accesses)
     }
 
-    /// Why no other variable may touch the bytes of `variable`, which has these accesses, at `point`.
-    pub(super) fn claim(&self, variable: GlobalId, accesses: &[Access], point: usize) -> Option<Cause> {
-        self.variables.get(&variable)?.claims.get_or_init(|| self.claims(variable, accesses))[point]
+    /// Why no other variable may touch the bytes of `variable` at `point`.
+    pub(super) fn claim(&self, facts: &Facts, variable: GlobalId, point: usize) -> Option<Cause> {
+        self.variables.get(&variable)?.claims.get_or_init(|| self.claims(facts, variable))[point]
     }
 
-    fn claims(&self, variable: GlobalId, accesses: &[Access]) -> Vec<Option<Cause>> {
-        let points = |wanted: fn(&Access) -> bool| {
-            self.accesses(variable)
-                .iter()
-                .filter(move |(_, index)| wanted(&accesses[*index]))
-                .map(|&(point, _)| point)
-        };
-        let written = flood(&self.successors, points(|access| access.writes));
-        let needed = flood(&self.predecessors, points(|access| access.reads));
-        let progress = self.progress(variable);
-        let upcoming = flood(&self.predecessors, points(|_| true));
+    fn claims(&self, facts: &Facts, variable: GlobalId) -> Vec<Option<Cause>> {
+        let accesses = &facts.bare_accesses(Object::Variable(variable)).list;
+        let live = self.live(self.accesses(variable), accesses, &Overwrites::new(facts, variable));
+        let points: Vec<_> = self.accesses(variable).iter().map(|&(point, _)| point).collect();
+        let progress = self.progress(&points);
+        let upcoming = flood(&self.predecessors, points);
         let forks = self
             .out_of_step
             .iter()
@@ -143,19 +149,19 @@ impl Timeline {
             region.iter().for_each(|&point| concurrent[point] = true);
         }
         let cause = |point: usize| match () {
-            _ if written[point] && needed[point] => Some(Cause::Live),
+            _ if live[point] => Some(Cause::Live),
             _ if progress[point] != Progress::Ordered => Some(Cause::Unordered),
             _ => concurrent[point].then_some(Cause::Concurrent),
         };
         (0..self.events.len()).map(cause).collect()
     }
 
-    /// The least progress, on any path, of the variable's accesses before each point.
-    fn progress(&self, variable: GlobalId) -> Vec<Progress> {
+    /// The least progress, on any path, of `accesses` before each point. They are sorted points.
+    pub(super) fn progress(&self, accesses: &[usize]) -> Vec<Progress> {
         let mut before = vec![Progress::Ordered; self.events.len()];
-        let mut work: Vec<_> = self.accesses(variable).iter().map(|&(point, _)| point).collect();
+        let mut work = accesses.to_vec();
         while let Some(point) = work.pop() {
-            let after = if self.touches(point, variable) {
+            let after = if accesses.binary_search(&point).is_ok() {
                 Progress::Made
             } else {
                 before[point].after(self.events[point])
@@ -175,6 +181,6 @@ impl Timeline {
     }
 }
 
-fn flood(neighbours: &Lists<usize>, roots: impl IntoIterator<Item = usize>) -> Vec<bool> {
+pub(super) fn flood(neighbours: &Lists<usize>, roots: impl IntoIterator<Item = usize>) -> Vec<bool> {
     closure(neighbours.len(), roots, |point, work| work.extend(&neighbours[point]))
 }

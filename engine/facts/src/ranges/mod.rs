@@ -79,11 +79,46 @@ impl<'f, 'm> Ranges<'f, 'm> {
         (self.steps, self.depth) = (self.steps - 1, self.depth + 1);
         let mut range = self.defined(term, bits, guards).unwrap_or(Interval::full(bits));
         // The farthest come first, as `!=` only tells something about a range that is already narrow.
-        for guard in guards.iter().rev().filter(|guard| guard.left == term && term != Term::Undefined) {
-            range = range.satisfying(guard.predicate, self.of(guard.right, bits, &[]));
+        for guard in guards.iter().rev() {
+            if self.is_same(guard.left, term) {
+                let narrowed = range.satisfying(guard.predicate, self.of(guard.right, bits, &[]));
+                range = if narrowed.max < range.max { self.rounded(term, narrowed) } else { narrowed };
+            }
         }
         self.depth -= 1;
         range
+    }
+
+    /// Whether two terms are certainly equal. At `-O0`, each mention of the work-item's id is another call.
+    fn is_same(&self, a: Term, b: Term) -> bool {
+        let id = |term| match term {
+            Term::Value(Value::Inst(inst)) => {
+                intrinsic(self.facts.module, inst).filter(|name| name.starts_with("amdgcn.workitem.id."))
+            }
+            _ => None,
+        };
+        a == b && a != Term::Undefined || id(b).is_some_and(|name| id(a) == Some(name))
+    }
+
+    /// Lowers the end of `range` to a value that has the low zero bits of `term`.
+    fn rounded(&self, term: Term, range: Interval) -> Interval {
+        let module = self.facts.module;
+        // A counter keeps the zeros that its start and its step share.
+        let of_input = |&(_, input): &(BlockId, Term)| {
+            let Term::Value(value) = input else { return 0 };
+            let step = module
+                .operation(value)
+                .filter(|add| add.op == Op::Add && self.locals.resolve(add.operands[0]) == term);
+            trailing_zeros(module, step.map_or(value, |add| add.operands[1]))
+        };
+        let zeros = match term {
+            Term::Value(value) => trailing_zeros(module, value),
+            Term::Merge(merge) if self.locals.merges[merge].inputs.len() <= MAX_INPUTS => {
+                self.locals.merges[merge].inputs.iter().map(of_input).min().unwrap_or(0)
+            }
+            _ => 0,
+        };
+        Interval::new(range.min, range.max - range.max.rem_euclid(1 << zeros))
     }
 
     fn integer(&self, term: Term) -> Option<i64> {
@@ -152,9 +187,7 @@ impl<'f, 'm> Ranges<'f, 'm> {
             return Some(start);
         }
         let range = self.counted(phi, start, &repeats).or_else(|| self.induce(phi, bits, start, &repeats))?;
-        let unit =
-            if let Term::Value(value) = phi { 1 << trailing_zeros(self.facts.module, value) } else { 1 };
-        Some(Interval::new(range.min, range.max - range.max.rem_euclid(unit)))
+        Some(self.rounded(phi, range))
     }
 
     /// The range of a counter that goes in constant steps until it equals a constant.

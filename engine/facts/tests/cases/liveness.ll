@@ -77,7 +77,7 @@ define amdgpu_kernel void @calls() {
   ret void
 }
 
-;? clash called_again => b store in phase_b
+;? clash called_again => none
 define amdgpu_kernel void @called_again() {
   call void @phase_a()
   call void @phase_b()
