@@ -68,7 +68,9 @@ def faults_of_case(case: Path) -> Iterator[str]:
     sizes = measure.static_bytes(result.stdout)
     limits = (word.split("=") for word in words)
     yield from (f"{kernel} has {sizes[kernel]} bytes" for kernel, most in limits if sizes[kernel] > int(most))
-    yield from (f"{kernel} is {verdict}" for kernel, verdict in verdicts(case, result.stdout).items() if verdict != "same")
+    yield from (
+        f"{kernel} is {verdict}" for kernel, verdict in verdicts(case, result.stdout).items() if verdict != "same"
+    )
 
 
 def faults(path: Path) -> list[str]:

@@ -55,7 +55,10 @@ def summary(name: str, results: list[dict[str, Lowered]]) -> list[object]:
         return row + ["-"] * (len(COLUMNS) + 2)
     bytes_gained = [size - own.allocated[kernel] for base, own in both for kernel, size in base.allocated.items()]
     waves_gained = [own.occupancy[kernel] - waves for base, own in both for kernel, waves in base.occupancy.items()]
-    changes = [f"{sum(gain > 0 for gain in gains)} / {sum(gain < 0 for gain in gains)}" for gains in (bytes_gained, waves_gained)]
+    changes = [
+        f"{sum(gain > 0 for gain in gains)} / {sum(gain < 0 for gain in gains)}"
+        for gains in (bytes_gained, waves_gained)
+    ]
     return row + [sum(column) for column in zip(*(own.figures for _, own in both), strict=True)] + list(changes)
 
 
@@ -71,6 +74,9 @@ def compare(title: str, modules: list[Path], details: Path) -> None:
     for index, column in enumerate(COLUMNS):
         sign = -1 if column == "waves" else 1
         both = [(module, result) for module, result in named if BASELINE in result and "lds-opt" in result]
-        losses = [(sign * (result["lds-opt"].figures[index] - result[BASELINE].figures[index]), module) for module, result in both]
+        losses = [
+            (sign * (result["lds-opt"].figures[index] - result[BASELINE].figures[index]), module)
+            for module, result in both
+        ]
         losses = sorted((loss for loss in losses if loss[0] > 0), reverse=True)
         print(f"- {column}: {len(losses)}" + (f", at worst by {losses[0][0]:,} ({losses[0][1]})" if losses else ""))

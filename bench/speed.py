@@ -82,11 +82,15 @@ def scaling(modules: dict[int, Path], scratch: Path) -> list[list[str]]:
         ("time", [large.seconds / small.seconds for small, large in pairs]),
         ("memory", [large.megabytes / small.megabytes for small, large in pairs]),
     ]:
-        rows.append([f"growth of {what} between those", f"{growth[0]:.1f}x", f"{growth[1]:.1f}x", "-", f"{growth[2]:.1f}x", "-"])
+        rows.append(
+            [f"growth of {what} between those", f"{growth[0]:.1f}x", f"{growth[1]:.1f}x", "-", f"{growth[2]:.1f}x", "-"]
+        )
     return rows
 
 
 def compare(corpora: dict[str, list[Path]], many: Path, large: dict[int, Path], scratch: Path) -> None:
     rows = [line for title, modules in corpora.items() for line in each_module(title, modules, scratch)]
     rows += [many_modules(many, scratch), *scaling(large, scratch)]
-    measure.print_table("Time and memory", [["work", "lds-opt", "LLVM's pass", "ratio", "floor", "ratio to floor"], *rows])
+    measure.print_table(
+        "Time and memory", [["work", "lds-opt", "LLVM's pass", "ratio", "floor", "ratio to floor"], *rows]
+    )

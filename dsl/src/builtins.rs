@@ -81,6 +81,7 @@ builtins! {
     Fact InstCallee "inst.callee -> string" "The symbol that it calls; empty if none.";
     Settable Operand "operand(inst, int) -> value" "An operand, counted from 0.";
     Fact Dominates "dominates(inst, inst) -> bool" "Every path to the second instruction passes the first.";
+    Fact Retypable "retypable(inst) -> bool" "It is a pointer that one into another address space can replace: nothing that uses it can tell.";
     Fact SameBlock "same_block(inst, inst) -> bool" "Both are in one basic block.";
     Fact Between "between(inst, inst) -> [inst]" "What lies between two instructions of one block; otherwise an error.";
 

@@ -118,6 +118,11 @@ impl<'m> Input<'m> {
         &self.module.functions[function].name
     }
 
+    pub fn use_in(&self, variable: GlobalId, function: FunctionId) -> Option<&Use> {
+        let uses = self.facts.uses_of(variable);
+        uses.binary_search_by_key(&function, |used| used.function).ok().map(|at| &uses[at])
+    }
+
     /// The uses of variables that have no address yet.
     pub fn unplaced_uses(&self) -> impl Iterator<Item = &Use> {
         self.facts.uses().iter().filter(|used| is_unplaced(&self.module.globals[used.variable]))

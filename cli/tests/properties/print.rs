@@ -96,6 +96,14 @@ impl Printer<'_> {
                 self.line(format!("%value{n} = load i8, {pointer}"));
                 self.output(n, "i8");
             }
+            Op::WriteEither(mode, a, b) => {
+                let [a, b] = [a, b].map(|variable| variable % self.shape.variables.len());
+                self.line(format!(
+                    "%is{n} = icmp eq i32 %mode, {mode}
+                     %p{n} = select i1 %is{n}, ptr addrspace(3) @v{a}, ptr addrspace(3) @v{b}
+                     store i8 9, ptr addrspace(3) %p{n}"
+                ));
+            }
             Op::Phase(variable) => {
                 let barrier = || Op::Barrier { is_fenced: true };
                 self.ops(&[

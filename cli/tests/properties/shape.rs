@@ -43,6 +43,8 @@ pub enum Route {
 pub enum Op {
     Write(usize, Spelling),
     Read(usize, Spelling),
+    /// A write to one of two variables, which the mode selects.
+    WriteEither(u8, usize, usize),
     /// A write, a barrier, a read and a barrier: what `overlay` looks for.
     Phase(usize),
     Barrier {
@@ -95,6 +97,7 @@ fn bodies() -> impl Strategy<Value = Vec<Op>> {
         6 => (0..8usize).prop_map(Op::Phase),
         3 => prop::bool::weighted(0.8).prop_map(|is_fenced| Op::Barrier { is_fenced }),
         8 => (0..6usize, routes, prop::option::of(0..3u8)).prop_map(|(callee, route, mode)| Op::Call { callee, route, mode }),
+        3 => (0..3u8, 0..8usize, 0..8usize).prop_map(|(mode, a, b)| Op::WriteEither(mode, a, b)),
         1 => Just(Op::Stack),
         1 => Just(Op::Transpose),
     ];

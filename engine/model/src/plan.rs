@@ -18,7 +18,7 @@ pub struct Plan {
     pub kernel_ids: Vec<(FunctionId, u32)>,
     pub edits: Vec<Edit>,
     pub aliasing: Vec<Aliasing>,
-    /// Accesses to bytes that two variables share. They lose `!tbaa` and the alias scopes that they came with.
+    /// Accesses to bytes that two variables share, and calls that may lead to one. They lose `!tbaa` and the alias scopes that they came with.
     pub overlapping: Vec<InstId>,
     /// Discardable functions that nothing live refers to.
     pub dead_functions: Vec<FunctionId>,

@@ -10,6 +10,8 @@ use lds_model::FunctionId;
 use lds_solver::{KernelId, Late, Placement};
 use std::sync::Arc;
 
+/// The most placements of all firings, each counted once for each of its kernels.
+const MAX_PLACED: usize = 20_000_000;
 /// LLVM's greatest alignment.
 const MAX_ALIGN: u64 = 1 << 32;
 
@@ -64,7 +66,13 @@ impl Eval<'_, '_> {
             (_, false) => return fail(span, "only a dynamic variable can be placed `at end`"),
         };
         let kernels = self.kernel_set(kernels)?;
-        self.spend(kernels.len(), span)?;
+        self.state().placed += kernels.len();
+        if self.state().placed > MAX_PLACED {
+            return fail(
+                span,
+                format!("the rules place variables in kernels more than {MAX_PLACED} times in all"),
+            );
+        }
         let Some(&first) = kernels.first() else { return Ok(Val::Int(0)) };
         self.draft.firing.demands.placements.push(Placement { variable: id.0, kernels, position });
         self.draft.firing.place_spans.push(span);

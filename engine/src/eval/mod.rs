@@ -1,10 +1,12 @@
 //! Runs a rule's conditions and body for one match.
 
+mod code_facts;
 mod expr;
 mod facts;
 mod layout;
 mod lists;
 mod operators;
+mod retype;
 mod stmt;
 mod terms;
 mod val;
@@ -151,7 +153,7 @@ impl<'g, 'a> Eval<'g, 'a> {
         let mut claims = Vec::new();
         for &inst in &self.matched {
             let operands = &self.input.module.insts[inst].operation.operands;
-            for (index, align) in facts::addresses(self.input.module, inst) {
+            for (index, align) in code_facts::addresses(self.input.module, inst) {
                 let address = seed::value_class(self.graph, operands[index as usize]);
                 let is_cast = |node: &crate::graph::Node| {
                     node.head == crate::graph::Head::Pure(lds_model::ir::Op::AddrSpaceCast)

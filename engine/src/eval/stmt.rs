@@ -1,6 +1,7 @@
 //! Statements.
 
-use super::{Eval, Evaluated, Term, Val, facts, fail};
+use super::retype::is_retypable;
+use super::{Eval, Evaluated, Term, Val, code_facts, fail};
 use crate::graph::{Action, Head, Site, SiteId, seed};
 use egg::Id;
 use lds_dsl::builtins::Builtin;
@@ -165,9 +166,16 @@ impl Eval<'_, '_> {
                 let term = self.term(value, Some(ty), span)?;
                 let types = &self.graph.analysis.types;
                 match (&types[ty].kind, &types[self.type_of(term)].kind) {
-                    (TypeKind::Void, _)
-                    | (_, TypeKind::Void)
-                    | (TypeKind::Pointer(_), TypeKind::Pointer(_)) => Ok(term),
+                    (TypeKind::Void, _) | (_, TypeKind::Void) => Ok(term),
+                    (TypeKind::Pointer(old), TypeKind::Pointer(new)) if old != new => {
+                        match is_retypable(&self.input, inst) {
+                            true => Ok(term),
+                            false => fail(
+                                span,
+                                "this pointer's users cannot move to another address space; ask `retypable` first",
+                            ),
+                        }
+                    }
                     _ => self.typed(&Val::Term(term), ty, span),
                 }
             }
@@ -203,7 +211,7 @@ impl Eval<'_, '_> {
         let module = self.input.module;
         let old: Value = module.insts[inst].operation.operands[index as usize];
         let is_address = module.insts[inst].operation.op != Op::Alloca
-            && facts::addresses(module, inst).iter().any(|&(operand, _)| operand == index);
+            && code_facts::addresses(module, inst).iter().any(|&(operand, _)| operand == index);
         let term = match module.type_of(old) {
             _ if is_address => self.pointer(value, span)?,
             Some(ty) if !self.is_phi(inst) => self.typed(value, ty, span)?,
@@ -217,7 +225,7 @@ impl Eval<'_, '_> {
     /// Sets the alignment of one address of an instruction, or of all.
     fn set_align(&mut self, inst: InstId, operand: Option<u32>, value: &Val, span: Span) -> Evaluated<()> {
         let align = self.alignment(value, span)?;
-        let mut addresses = facts::addresses(self.input.module, inst);
+        let mut addresses = code_facts::addresses(self.input.module, inst);
         addresses.retain(|&(index, _)| operand.is_none_or(|operand| operand == index));
         if addresses.is_empty() {
             return fail(span, format!("a `{}` has no alignment", seed::op_name(self.input.module, inst)));

@@ -1,6 +1,6 @@
 //! The egg appliers: one unites equal values, the other turns a rule's matches into firings.
 
-use super::extract;
+use super::commit::commit;
 use super::node::Node;
 use super::search::Binder;
 use super::state::{Bindings, Graph, Match, Site, SiteId, State, Verdict};
@@ -132,7 +132,7 @@ impl Fire {
         let mut draft = eval.finish();
         (draft.firing.origin, draft.firing.rule) = (index, self.rule);
         (draft.firing.demands.must, draft.firing.demands.parents) = (must, parents);
-        extract::commit(graph, draft).map(Verdict::Fired)
+        commit(graph, draft).map(Verdict::Fired)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The e-graph: it matches the rules, and holds each site's alternatives.
 
 mod apply;
+mod commit;
 mod extract;
 mod node;
+mod origins;
 pub(crate) mod search;
 pub(crate) mod seed;
 mod state;

@@ -163,6 +163,8 @@ pub struct State<'a> {
     pub caches: Caches,
     /// Counts effects and loop counters, to keep them apart.
     pub serial: u32,
+    /// Counts the kernels of all placements.
+    pub placed: usize,
 }
 
 /// Results that are asked for again and again.
@@ -201,6 +203,7 @@ impl<'a> State<'a> {
             error: None,
             caches: Caches::default(),
             serial: 0,
+            placed: 0,
         }
     }
 

@@ -10,6 +10,7 @@ use lds_model::plan::{Aliasing, Edit};
 use lds_model::types::space;
 use lds_model::{FunctionId, InstId};
 use petgraph::unionfind::UnionFind;
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
 /// Each access lists all the other scopes of its function, so beyond this many they cost too much.
@@ -44,9 +45,31 @@ impl Planner<'_, '_> {
                 }
             }
         }
+        self.plan.overlapping.extend(self.calls_towards(&overlapping));
         let groups = groups.into_values().filter(|groups| (2..=MAX_SCOPES).contains(&groups.len()));
         self.plan.aliasing =
             groups.map(|groups| Aliasing { groups: groups.into_values().collect() }).collect();
+    }
+
+    /// The calls in the kernels that have overlapping variables. A call's scopes speak for its callee's accesses.
+    fn calls_towards(&self, overlapping: &[bool]) -> Vec<InstId> {
+        let (input, module) = (&self.state.input, self.state.input.module);
+        let shares = self.shares().into_iter().filter(|(a, ..)| overlapping[a.index()]);
+        let kernels: FxHashSet<_> =
+            shares.map(|(.., kernel)| input.kernels[kernel as usize].function).collect();
+        let is_run = |&id: &FunctionId| {
+            !kernels.is_empty() && input.facts.reachers(id).iter().any(|kernel| kernels.contains(kernel))
+        };
+        let is_call = |&inst: &InstId| {
+            module.insts[inst].operation.op == Op::Call
+                && module.callee(inst).is_none_or(|callee| !module.functions[callee].is_intrinsic())
+        };
+        module
+            .function_ids()
+            .filter(is_run)
+            .flat_map(|id| module.functions[id].inst_ids())
+            .filter(is_call)
+            .collect()
     }
 
     /// By variable: a number that it has in common with those that it overlaps, and whether there are any.

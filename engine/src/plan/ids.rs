@@ -81,5 +81,14 @@ pub fn assign(analysis: &Analysis) -> Result<KernelIds, Diagnosis> {
         })?;
         ids.give(kernel, id, &entries);
     }
+    // A kernel may run a lookup whose result it never picks, and must still read inside the table.
+    for (_, firing) in firings().filter(|(_, firing)| !firing.columns.is_empty()) {
+        let readers = firing.id_readers.iter().flat_map(|readers| readers.iter());
+        let length = readers.map(|kernel| ids.ids[kernel] as usize + 1).max().unwrap_or(0);
+        for &column in &firing.columns {
+            let row = ids.rows.entry(column).or_default();
+            row.resize(row.len().max(length), None);
+        }
+    }
     Ok(ids)
 }

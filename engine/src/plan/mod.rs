@@ -134,7 +134,8 @@ impl Planner<'_, '_> {
             self.expected.redirected.insert((variable, function));
         }
         // A kernel that runs the function but none of these uses has no address to look up.
-        let at_each_use = state.reachers[&site].len() < state.input.facts.reachers(function).len();
+        let runners = state.input.use_in(variable, function).map_or(0, |used| used.runners.len());
+        let at_each_use = runners < state.input.facts.reachers(function).len();
         Ok(Edit::Uses { variable, function, with, at_each_use })
     }
 

@@ -254,8 +254,23 @@ impl Machine<'_, '_> {
         for lane in lanes(self.wave.frame.active) {
             self.lane = lane;
             let location = self.locate(to, pointers[lane], size, true)?;
+            // A store leaves the padding between fields, and the spare bits of a byte, unspecified.
+            let mut end = 0;
             for &(part, value) in values {
-                self.write(location, part, self.row(value).get(lane));
+                for offset in end..part.offset {
+                    self.write(
+                        location,
+                        Part { offset, bits: 8, ..part },
+                        Value { undefined: 0xff, ..Value::new(0) },
+                    );
+                }
+                let value = self.row(value).get(lane);
+                self.write(
+                    location,
+                    part,
+                    Value { undefined: value.undefined | !crate::scalar::mask(part.bits), ..value },
+                );
+                end = part.offset + part.size() as u64;
             }
             self.changes += u64::from(!location.is_private());
             self.trace(location, size, true);

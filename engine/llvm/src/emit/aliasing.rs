@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 
 impl Emitter<'_> {
     pub(super) fn annotate_accesses(&self) {
-        let kinds = ["alias.scope", "noalias", "tbaa", "tbaa.struct"].map(|name| self.context.kind(name));
+        let kinds = ["alias.scope", "noalias", "tbaa", "tbaa.struct", "invariant.load", "invariant.group"]
+            .map(|name| self.context.kind(name));
         for inst in &self.plan.overlapping {
             kinds.iter().for_each(|&kind| self.handles.insts[inst.index()].set_metadata(kind, None));
         }

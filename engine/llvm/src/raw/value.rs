@@ -10,6 +10,7 @@ impl Val {
         /// Constants that the C API has no kind for pass as instructions.
         fn kind() -> Kind = LLVMGetValueKind;
         fn ty() -> Ty = LLVMTypeOf;
+        fn is_zero() -> bool = LLVMIsNull;
         fn print() -> String = LLVMPrintValueToString;
         fn is_constant() -> bool = LLVMIsAConstant;
         fn is_instruction() -> bool = LLVMIsAInstruction;

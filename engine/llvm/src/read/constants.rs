@@ -30,7 +30,12 @@ impl Reader {
         let parts = || parts(constant).iter().map(|part| self.shared[part]).collect();
         let other = || ConstantKind::Other(parts());
         match constant.kind() {
-            Kind::LLVMConstantIntValueKind => constant.integer().map_or_else(other, ConstantKind::Int),
+            Kind::LLVMConstantIntValueKind if let Some(value) = constant.integer() => {
+                ConstantKind::Int(value)
+            }
+            Kind::LLVMConstantIntValueKind | Kind::LLVMConstantFPValueKind if constant.is_zero() => {
+                ConstantKind::Zero
+            }
             Kind::LLVMConstantPointerNullValueKind | Kind::LLVMConstantAggregateZeroValueKind => {
                 ConstantKind::Zero
             }
