@@ -37,7 +37,7 @@ def best(runs: int, *commands: Sequence[object]) -> list[Usage]:
 def side_by_side(module: Path, scratch: Path, runs: int) -> list[Usage]:
     """lds-opt, LLVM's lowering, and the floor: reading and writing with no change."""
     out = scratch / "out.bc"
-    rewrite = [LDS_OPT, "rewrite", module, "-o", out]
+    rewrite = [LDS_OPT, "rewrite", module, "-o", out, "--mcpu", measure.CPU]
     return best(runs, rewrite, ["opt-22", STOCK, module, "-o", out], ["opt-22", "-passes=verify", module, "-o", out])
 
 

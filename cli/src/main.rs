@@ -1,5 +1,9 @@
 //! The `lds-opt` command.
 
+// It also takes over `malloc`, and so serves LLVM. The plugin keeps its host's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     lds_opt::main()
 }

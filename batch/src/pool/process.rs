@@ -34,6 +34,8 @@ impl Process {
         command.arg0(std::env::args_os().next().unwrap_or_default()).args(arguments);
         // A backtrace would push the cause out of its last words.
         command.env("RUST_BACKTRACE", "0");
+        // The allocator would map a GiB before the memory limit is set, and abort without saying why.
+        command.env("MIMALLOC_ARENA_RESERVE", "32M").env("MIMALLOC_SHOW_ERRORS", "1");
         let mut child =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());

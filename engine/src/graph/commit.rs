@@ -66,6 +66,9 @@ pub fn commit(graph: &mut Graph, draft: Draft) -> Result<FiringId, Failure> {
         list.sort_unstable();
         list.dedup();
     }
+    // There are many firings, and most have one of each.
+    demands.placements.shrink_to_fit();
+    firing.actions.shrink_to_fit();
     graph.analysis.firings.push(firing);
     Ok(id)
 }

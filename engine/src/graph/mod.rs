@@ -36,11 +36,12 @@ pub(crate) fn saturate(state: State) -> Result<Graph, Diagnosis> {
     }
     graph.rebuild();
     // Equalities are about instructions, so a graph without any has none to find.
-    if graph.classes_for_op(&Head::AnyOperands(None)).is_some() {
+    if graph.classes_for_op(&std::mem::discriminant(&Head::AnyOperands(None))).is_some() {
         equate(&mut graph);
         seed::see_through_casts(&mut graph);
     }
     fire(&mut graph, &wanted)?;
+    graph.analysis.caches = Caches::default();
     Ok(graph)
 }
 

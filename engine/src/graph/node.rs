@@ -66,10 +66,11 @@ impl Node {
 }
 
 impl Language for Node {
-    type Discriminant = Head;
+    // egg keeps a set of classes for each, so every leaf must not have its own.
+    type Discriminant = std::mem::Discriminant<Head>;
 
-    fn discriminant(&self) -> Head {
-        self.head.clone()
+    fn discriminant(&self) -> Self::Discriminant {
+        std::mem::discriminant(&self.head)
     }
 
     fn matches(&self, other: &Self) -> bool {

@@ -143,10 +143,13 @@ impl Binder {
         for &(var, wanted) in &self.integers {
             is_integer(graph, subst[var], wanted).then_some(())?;
         }
-        let bindings =
-            self.locals.iter().map(|(local, ty)| Some((*local, value_of(graph, subst[var(*local)], ty)?)));
+        // Sized exactly, as the trace keeps every match.
+        let mut bindings = Vec::with_capacity(self.locals.len());
+        for (local, ty) in &self.locals {
+            bindings.push((*local, value_of(graph, subst[var(*local)], ty)?));
+        }
         let uses = self.uses.iter().map(|&var| site_of(graph, subst[var]));
-        Some((bindings.collect::<Option<_>>()?, uses.collect::<Option<_>>()?))
+        Some((bindings, uses.collect::<Option<_>>()?))
     }
 }
 
