@@ -57,8 +57,14 @@ impl Machine<'_, '_> {
         let mut pointers = [0; MAX_LANES];
         let row = self.row(access.pointer);
         pointers[..row.bits.len()].copy_from_slice(row.bits);
+        let laid_out = row.marks.address;
         if row.marks.undefined & self.wave.frame.active != 0 {
             self.doubt("uses an undefined address");
+        }
+        // The sum of two flat addresses lies past both apertures, at a place that the layout decides.
+        let is_sum = |lane: usize| pointers[lane] >> 32 > PRIVATE_APERTURE + APERTURE_MARGIN;
+        if access.space == space::FLAT && lanes(laid_out & self.wave.frame.active).any(is_sum) {
+            self.doubt("makes a global address out of LDS or private ones");
         }
         self.wave.polls += u32::from(access.polls && access.space != space::PRIVATE);
         if self.memory.global.len() > MAX_GLOBAL_BYTES {
