@@ -127,6 +127,10 @@ impl Checker<'_> {
             TermKind::Pure(Op::IntToPtr | Op::PtrToInt | Op::ZExt | Op::Trunc, operands) => {
                 value(operands[0])?
             }
+            TermKind::Pure(Op::SExt, operands) => {
+                let unused = 64 - self.plan.types.bits(self.plan.terms[operands[0]].ty).unwrap_or(64).min(64);
+                value(operands[0])?.map(|value| ((value << unused) as i64 >> unused) as u64)
+            }
             &TermKind::Pure(op, ref operands) if operands.len() == 2 => {
                 value(operands[0])?.zip(value(operands[1])?).and_then(|(a, b)| arithmetic(op, a, b))
             }
