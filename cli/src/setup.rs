@@ -1,7 +1,7 @@
 //! The arguments that choose rules, parameters and the cost model, and the engine made from them.
 
 use crate::{Failure, files};
-use lds_dsl::{Files, Loaded, Root};
+use lds_dsl::{Code, Files, Loaded, Problem, Root};
 use lds_engine::{CostModel, Engine, Options, Reach, RuleSet, Selector, names};
 use std::path::{Path, PathBuf};
 
@@ -78,14 +78,33 @@ pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
 impl EngineArgs {
     /// Loads and checks everything that the arguments name.
     pub fn engine(&self) -> Result<Engine, Failure> {
-        let roots: Vec<_> = self.rules.iter().chain(&self.with).map(|name| root(name)).collect();
-        self.engine_with(load(&roots)?.rules)
+        self.engine_with(self.loaded()?.rules)
+    }
+
+    /// The same, with the warnings about equalities that may be false.
+    pub fn engine_and_doubts(&self) -> Result<(Engine, Vec<Problem>), Failure> {
+        let Loaded { rules, mut warnings, .. } = self.loaded()?;
+        let engine = self.engine_with(rules)?;
+        if !self.param.is_empty() {
+            warnings.extend(engine.rules.test_equalities()?);
+        }
+        warnings.retain(|warning| warning.kind() == Code::Arithmetic);
+        warnings.sort_by_key(Problem::span);
+        warnings.dedup_by(|a, b| (a.span(), a.message()) == (b.span(), b.message()));
+        Ok((engine, warnings))
+    }
+
+    fn loaded(&self) -> Result<Loaded, lds_dsl::Problems> {
+        load(&self.rules.iter().chain(&self.with).map(|name| root(name)).collect::<Vec<_>>())
     }
 
     /// The same, with rules that are already loaded.
     pub fn engine_with(&self, mut rules: RuleSet) -> Result<Engine, Failure> {
         for (name, value) in &self.param {
             rules.set_parameter(name, value).map_err(Failure::unusable)?;
+        }
+        if !self.param.is_empty() {
+            rules.test_equalities()?;
         }
         self.forbid.iter().chain(&self.force).try_for_each(|selector| check_rule(&rules, &selector.rule))?;
         let cost = cost_model(&self.cost)?;

@@ -13,6 +13,7 @@
 pub mod builtins;
 mod check;
 pub mod checked;
+mod equalities;
 mod form;
 mod format;
 mod imports;

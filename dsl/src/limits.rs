@@ -26,3 +26,5 @@ pub const YAML_ALIASES: usize = 256;
 pub const PROBLEMS: usize = 50;
 /// The text of all narrowings, counted once for each rule and each way that it applies to.
 pub const NARROWING_BYTES: usize = 1 << 20;
+/// The steps spent on testing all equalities together. Those past it get a warning.
+pub const EQUALITY_STEPS: usize = 50_000_000;

@@ -23,6 +23,7 @@ pub enum Code {
     /// Something stands where it cannot.
     Misplaced,
     Recursion,
+    /// Constants overflow or divide by zero, or an `equal` is false or could not be tested.
     Arithmetic,
     Parameter,
     Test,
@@ -49,12 +50,28 @@ struct Details {
     /// Labels in other files, each as a note.
     notes: Vec<Problem>,
     is_note: bool,
+    is_warning: bool,
 }
 
 impl Problem {
     pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
         let (message, labels, notes) = (message.into(), Vec::new(), Vec::new());
-        Self(Box::new(Details { code, message, help: None, labels, source: None, notes, is_note: false }))
+        let (is_note, is_warning) = (false, matches!(code, Code::Unused | Code::NeverFires | Code::NoEffect));
+        Self(Box::new(Details {
+            code,
+            message,
+            help: None,
+            labels,
+            source: None,
+            notes,
+            is_note,
+            is_warning,
+        }))
+    }
+
+    pub(crate) fn into_warning(mut self) -> Self {
+        self.0.is_warning = true;
+        self
     }
 
     pub(crate) fn at(mut self, span: Span, label: impl Into<String>) -> Self {
@@ -114,7 +131,7 @@ impl Problem {
 
     /// The rules can be used in spite of it.
     pub fn is_warning(&self) -> bool {
-        matches!(self.0.code, Code::Unused | Code::NeverFires | Code::NoEffect)
+        self.0.is_warning
     }
 }
 

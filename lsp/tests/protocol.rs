@@ -96,6 +96,15 @@ fn diagnostics_follow_typing_in_utf16_columns() {
 }
 
 #[test]
+fn a_false_equality_shows_its_counterexample() {
+    let mut editor = Editor::start();
+    editor.open(LDSR, "equal add(x, 1) => x");
+    let [error] = &editor.diagnostics(LDSR)[..] else { panic!() };
+    assert_eq!((&error["severity"], &error["range"]), (&json!(1), &range(0, 6, 15)));
+    assert!(error["message"].as_str().unwrap().contains("for x = i32 0, the left side is i32 1"));
+}
+
+#[test]
 fn an_unsaved_import_counts_and_its_errors_show_at_the_import() {
     let mut editor = Editor::start();
     editor.open(YAML, "defs:\n  - name: limit\n    value: 64\n");

@@ -129,6 +129,7 @@ impl Args {
         let variant = |value: &String| {
             let mut engine = engine.clone();
             engine.rules.set_parameter(name, value).map_err(Failure::unusable)?;
+            engine.rules.test_equalities()?;
             Ok(self.variant(engine, Some(format!("{name}={value}"))))
         };
         values.iter().map(variant).collect()

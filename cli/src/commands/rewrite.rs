@@ -57,7 +57,8 @@ enum Lint {
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         self.check_outputs()?;
-        let engine = self.engine.engine()?;
+        let (engine, doubts) = self.engine.engine_and_doubts()?;
+        doubts.iter().for_each(|doubt| output::diagnose(doubt));
         let mut source = Source::read(&self.input)?;
         let before = self.verify.then(|| Program::from_module(source.ir.module()));
 

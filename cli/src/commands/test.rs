@@ -70,6 +70,7 @@ fn engine(file: &str, test: &Test) -> Result<Engine, Failure> {
     for (name, value) in &test.parameters {
         rules.set_parameter_value(name, value.clone()).map_err(Failure::unusable)?;
     }
+    rules.test_equalities()?;
     Ok(Engine {
         rules,
         cost: Default::default(),

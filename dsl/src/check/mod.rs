@@ -13,13 +13,15 @@ mod scope;
 mod statements;
 mod test_blocks;
 
+pub(crate) use operators::calculate;
+
 use crate::checked::RuleSet;
 use crate::imports::{Origin, Program};
 use crate::index::Index;
-use crate::limits;
 use crate::problem::{Code, Problem};
 use crate::source::Span;
 use crate::syntax::{Item, ItemKind};
+use crate::{equalities, limits};
 use declarations::Declarations;
 use std::collections::BTreeSet;
 
@@ -63,14 +65,23 @@ pub(crate) fn check(program: &Program, shipped: &[(&str, &str)]) -> (RuleSet, Fi
     let rules = rules::check_rules(&declarations, &mut findings);
     let equalities = rules::check_equalities(&declarations, &mut findings);
     let tests = test_blocks::check_tests(&declarations, shipped, &mut findings);
-    if findings.errors.is_empty() && program.problems.is_empty() {
+    let is_whole = findings.errors.is_empty() && program.problems.is_empty();
+    if is_whole {
         declarations.warn_of_unused_parameters(&mut findings);
     }
     // Nobody can act on a warning about a shipped set.
     let is_users = |span: Span| matches!(program.modules[span.file as usize].origin, Origin::File(_));
     findings.warnings.retain(|warning| warning.span().is_some_and(is_users));
     let parameters = declarations.into_parameters();
-    (RuleSet { sources: Default::default(), rules, equalities, definitions, parameters, tests }, findings)
+    let rules = RuleSet { sources: Default::default(), rules, equalities, definitions, parameters, tests };
+    // The shipped equalities are tested with the project, so that no run pays for them.
+    if is_whole {
+        let (warnings, errors): (Vec<_>, _) =
+            equalities::test(&rules, is_users).into_iter().partition(Problem::is_warning);
+        findings.warnings.extend(warnings);
+        findings.errors = errors;
+    }
+    (rules, findings)
 }
 
 /// Every declaration with its module, in an order that does not depend on that of roots and imports.

@@ -20,7 +20,7 @@ fn later_rung(left: &Type, right: &Type, ladder: &[Type; 3]) -> Option<usize> {
 }
 
 /// The result of an integer operator; `None` for overflow, division by zero, or another operator.
-fn calculate(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
+pub fn calculate(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
     let shift = || u32::try_from(b).ok().filter(|&bits| bits < 64);
     match op {
         BinaryOp::Add => a.checked_add(b),

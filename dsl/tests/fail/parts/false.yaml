@@ -1,0 +1,3 @@
+equalities:
+  - match: sdiv(x, 2)
+    rewrite: x >> 1
