@@ -14,6 +14,8 @@ const TRIALS: usize = 6000;
 const TRIALS_OF_TYPING: (usize, usize) = (32, 1500);
 /// The steps that a trial may take on average. If they take more, there are fewer trials.
 const STEPS_OF_TRIAL: usize = 400;
+/// The most steps for one equality, so that it leaves some for the others.
+const MAX_STEPS: usize = 3_000_000;
 /// The trials that follow a random one, each steered by the comparisons of the one before.
 const STEERED: usize = 3;
 
@@ -98,6 +100,7 @@ impl<'a> Search<'a> {
     /// Makes the trials, and takes their steps from `budget`.
     pub fn run(mut self, mentions: Mentions, budget: &mut usize) -> Results {
         let (left, whole) = (self.left, self.equality.pattern.span);
+        let allowed = MAX_STEPS.min(*budget);
         let mut numbers = mentions.numbers;
         numbers.extend(
             left.nodes
@@ -111,7 +114,8 @@ impl<'a> Search<'a> {
         }
         typings.retain(|types| {
             let given = Inputs::new(left, types, &numbers, 0).zeros();
-            self.steps >= *budget || !matches!(self.trial(types, &given), Outcome::Excluded { always: true })
+            self.steps >= allowed / 2
+                || !matches!(self.trial(types, &given), Outcome::Excluded { always: true })
         });
         typings.sort_by_key(|types| odd_nodes(types));
         self.results.never_applies = is_whole && typings.is_empty();
@@ -120,8 +124,8 @@ impl<'a> Search<'a> {
         let weight = |types: &[Ty]| if Some(odd_nodes(types)) == fewest_odd { 4 } else { 1 };
         let weights: usize = typings.iter().map(|types| weight(types)).sum();
         for (seed, types) in typings.iter().enumerate() {
-            if self.steps >= *budget {
-                self.results.gap = Some((whole, "the steps for all equalities together are used up"));
+            if self.steps >= allowed {
+                self.results.gap.get_or_insert((whole, "the limit on steps was reached"));
                 break;
             }
             let trials = (TRIALS * weight(types) / weights).clamp(TRIALS_OF_TYPING.0, TRIALS_OF_TYPING.1);
