@@ -1,0 +1,3 @@
+kernels:
+  - name: k
+    args: { n: many }

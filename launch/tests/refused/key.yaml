@@ -1,0 +1,3 @@
+kernels:
+  - name: é
+    groupsize: 64

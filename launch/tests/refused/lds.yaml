@@ -1,0 +1,3 @@
+kernels:
+  - name: k
+    dynamic_lds: -4

@@ -1,0 +1,2 @@
+grids: []
+version: 2

@@ -1,0 +1,3 @@
+kernels:
+  - name: k
+    group_size: [64, 32]

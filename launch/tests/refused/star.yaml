@@ -1,0 +1,2 @@
+kernels:
+  - name: *gemm
