@@ -272,6 +272,26 @@ pub struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    /// The expressions directly inside it, if it can stand in a condition or an `equal`.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::Builtin(_, items) | ExprKind::Call(_, items) | ExprKind::List(items) => {
+                items.iter().collect()
+            }
+            ExprKind::Not(operand) => vec![operand],
+            ExprKind::Binary(_, a, b) | ExprKind::Index(a, b) | ExprKind::ArrayType(a, b) => vec![a, b],
+            ExprKind::If(condition, then, otherwise) => vec![condition, then, otherwise],
+            ExprKind::Comprehension(Generator { list, filter, .. }, item)
+            | ExprKind::Any(Generator { list, filter, .. }, item)
+            | ExprKind::All(Generator { list, filter, .. }, item) => {
+                [list, item].into_iter().chain(filter).map(|part| &**part).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
 /// The forms of an expression. Conversions are not spelled out: the engine makes a `Value` of an
 /// integer, a truth value, a late integer, a variable, an instruction or a table where it needs one.
 #[derive(Clone, Debug)]

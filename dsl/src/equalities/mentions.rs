@@ -1,6 +1,6 @@
 //! What some expressions mention, with the definitions that they call.
 
-use crate::checked::{Expr, ExprKind, Generator, Literal, LocalId, RuleSet};
+use crate::checked::{Expr, ExprKind, Literal, LocalId, RuleSet};
 use std::collections::BTreeSet;
 
 #[derive(Default)]
@@ -29,7 +29,7 @@ impl Mentions {
                 }
                 _ => {}
             }
-            work.extend(parts(expr).into_iter().map(|part| (part, is_own)));
+            work.extend(expr.operands().into_iter().map(|part| (part, is_own)));
         }
         mentions
     }
@@ -41,23 +41,5 @@ impl Mentions {
             Literal::Map(entries) => self.numbers.extend(entries.iter().map(|entry| entry.1)),
             Literal::Bool(_) | Literal::String(_) => {}
         }
-    }
-}
-
-/// The expressions directly inside one that can stand in an `equal`.
-fn parts(expr: &Expr) -> Vec<&Expr> {
-    match &expr.kind {
-        ExprKind::Builtin(_, items) | ExprKind::Call(_, items) | ExprKind::List(items) => {
-            items.iter().collect()
-        }
-        ExprKind::Not(operand) => vec![operand],
-        ExprKind::Binary(_, a, b) | ExprKind::Index(a, b) | ExprKind::ArrayType(a, b) => vec![a, b],
-        ExprKind::If(condition, then, otherwise) => vec![condition, then, otherwise],
-        ExprKind::Comprehension(Generator { list, filter, .. }, item)
-        | ExprKind::Any(Generator { list, filter, .. }, item)
-        | ExprKind::All(Generator { list, filter, .. }, item) => {
-            [list, item].into_iter().chain(filter).map(|part| &**part).collect()
-        }
-        _ => Vec::new(),
     }
 }
