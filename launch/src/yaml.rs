@@ -65,7 +65,7 @@ struct Scalars(String);
 
 /// The JSON schema of a launch file in YAML.
 pub fn schema() -> String {
-    format!("{:#}\n", schemars::schema_for!(File).as_value())
+    serde_json::to_string_pretty(&schemars::schema_for!(File)).expect("a schema is JSON") + "\n"
 }
 
 pub(crate) fn read(source: &Source) -> Result<Vec<Entry>, FileError> {

@@ -1,6 +1,7 @@
 //! Plain data that the stages of lds-opt exchange: the module as read, and the plan to emit.
 
 mod ids;
+pub mod intrinsics;
 pub mod ir;
 pub mod plan;
 pub mod types;
