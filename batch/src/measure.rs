@@ -4,11 +4,10 @@ use crate::digest::Digest;
 use crate::pool::{Handler, Reply, Task};
 use crate::record::{Fault, Record};
 use lds_engine::{Engine, Ir, KernelSummary, Module};
+use lds_model::intrinsics::{KERNEL_ID, Meaning};
 use lds_model::ir::Function;
 use lds_model::types::space;
 use std::collections::HashMap;
-
-const KERNEL_ID: &str = "llvm.amdgcn.lds.kernel.id";
 
 /// Measures the modules of a folder that has no records. Its engine places what a lowering leaves to the
 /// back end, such as dynamic LDS that only a kernel uses.
@@ -56,6 +55,6 @@ pub(crate) fn lookups(ir: &Ir) -> u64 {
 }
 
 fn lookups_in(module: &Module) -> u64 {
-    let is_read = |inst| module.callee(inst).is_some_and(|callee| module.functions[callee].name == KERNEL_ID);
+    let is_read = |inst| module.meaning(inst) == Some(Meaning::KernelId);
     module.functions.iter().filter(|function| function.inst_ids().any(is_read)).count() as u64
 }

@@ -3,9 +3,10 @@
 use crate::diagnosis::Diagnosis;
 use crate::graph::{Action, Graph, Site, State};
 use crate::input::VariableId;
-use crate::{admit, check, plan, refuse};
+use crate::{admit, check, plan, refuse, sharing};
 use itertools::Itertools;
 use lds_llvm::Ir;
+use lds_model::plan::Plan;
 use lds_solver::{FiringId, KernelId, Problem, Solution};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -55,10 +56,8 @@ impl<'a> Analysis<'a> {
                 "a rule must `place` a variable in every kernel that can run the uses that it replaces",
             )
         })?;
-        ir.apply(self.state().input.module, &plan).map_err(|error| {
-            Diagnosis::error("emit", format!("the rules' result is not valid IR: {error}"))
-                .with_help(format!("check what these rules emit: {}", self.emitting_rules()))
-        })?;
+        sharing::recheck(self, ir)?;
+        self.emit(ir, &plan)?;
         warnings.splice(..0, self.state().warnings.iter().cloned());
         if ir.lost_debug_info() {
             warnings.push(Diagnosis::warning(
@@ -92,6 +91,13 @@ impl<'a> Analysis<'a> {
         input.kernels.iter().zip(&self.solution.frames).map(summary).collect()
     }
 
+    pub(crate) fn emit(&self, ir: &mut Ir, plan: &Plan) -> Result<(), Diagnosis> {
+        ir.apply(self.state().input.module, plan).map_err(|error| {
+            Diagnosis::error("emit", format!("the rules' result is not valid IR: {error}"))
+                .with_help(format!("check what these rules emit: {}", self.emitting_rules()))
+        })
+    }
+
     /// The rules whose chosen firings do more than give uses an address.
     fn emitting_rules(&self) -> String {
         let state = self.state();
@@ -110,6 +116,36 @@ impl<'a> Analysis<'a> {
 
     pub(crate) fn chosen(&self) -> impl Iterator<Item = FiringId> + '_ {
         self.solution.chosen.iter().zip(0..).filter_map(|(&chosen, id)| chosen.then_some(id))
+    }
+
+    /// What the chosen firings change.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = (FiringId, &Action)> {
+        self.chosen()
+            .flat_map(|id| self.state().firings[id as usize].actions.iter().map(move |action| (id, action)))
+    }
+
+    pub(crate) fn places(&self, firing: FiringId, variable: VariableId) -> bool {
+        self.problem.firings[firing as usize]
+            .placements
+            .iter()
+            .any(|placement| placement.variable == variable.0)
+    }
+
+    /// The pairs that chosen firings allow to overlap in a kernel.
+    pub(crate) fn shares(&self) -> impl Iterator<Item = (VariableId, VariableId, KernelId)> {
+        let shares = self.chosen().flat_map(|id| &self.problem.firings[id as usize].shares);
+        shares.map(|&(a, b, kernel)| (VariableId(a), VariableId(b), kernel))
+    }
+
+    /// Those of them that do overlap.
+    pub(crate) fn overlaps(&self) -> impl Iterator<Item = (VariableId, VariableId, KernelId)> {
+        self.shares().filter(|&(a, b, kernel)| {
+            let (variables, frame) = (&self.state().variables, &self.solution.frames[kernel as usize]);
+            let addresses = frame.address(a.0).zip(frame.address(b.0));
+            addresses.is_some_and(|(at_a, at_b)| {
+                at_a < at_b + variables[b].size && at_b < at_a + variables[a].size
+            })
+        })
     }
 
     /// For each variable in each frame, the chosen firings that put it there, with the index of the placement.

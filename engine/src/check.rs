@@ -2,6 +2,7 @@
 //! addresses out of the terms that will be emitted, as each kernel would compute them.
 
 use lds_facts::{Facts, Use};
+use lds_model::intrinsics::KERNEL_ID;
 use lds_model::ir::{Content, Op, Predicate};
 use lds_model::plan::{Edit, Effect, Frame, Plan, TermKind};
 use lds_model::{FunctionId, GlobalId, TermId};
@@ -118,7 +119,7 @@ impl Checker<'_> {
         let value = |operand: TermId| self.evaluate(operand, kernel);
         let result = match &term.kind {
             &TermKind::Int(value) => Some(value as u64),
-            &TermKind::Frame(address) => Some(address),
+            &(TermKind::Frame(address) | TermKind::Base(address)) => Some(address),
             TermKind::Dynamic => self.frames.get(&kernel).map(|frame| frame.size),
             TermKind::Pure(Op::Select, operands) => match value(operands[0])? {
                 Some(condition) => value(operands[if condition != 0 { 1 } else { 2 }])?,
@@ -138,9 +139,7 @@ impl Checker<'_> {
             &TermKind::Compare(predicate, a, b) => {
                 value(a)?.zip(value(b)?).and_then(|(a, b)| compare(predicate, a, b))
             }
-            TermKind::Effect { effect: Effect::Intrinsic(name), .. }
-                if name == "llvm.amdgcn.lds.kernel.id" =>
-            {
+            TermKind::Effect { effect: Effect::Intrinsic(name), .. } if name == KERNEL_ID => {
                 let id = self.ids.get(&kernel).copied().or(self.facts.module.functions[kernel].kernel_id);
                 Some(id.ok_or("the kernel id is read, but there is none")?.into())
             }

@@ -2,13 +2,15 @@
 
 use crate::cost::{CostModel, Launch};
 use crate::diagnosis::Diagnosis;
-use crate::{Options, names};
+use crate::{Options, alignment, names};
 use lds_facts::{Facts, Object, Use};
+use lds_model::intrinsics::Meaning;
 use lds_model::ir::{ConstantKind, Global, Module, Value};
 use lds_model::types::space;
 use lds_model::{FunctionId, GlobalId, TypeId};
 use lds_solver::{KernelId, Tier};
 use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 /// The widest LDS access, and so the most alignment that is of any use.
@@ -56,7 +58,7 @@ impl Variable {
 
     /// The alignment that lets its accesses be as wide as its size allows.
     pub fn preferred_align(&self) -> u64 {
-        self.size.min(WIDEST_ACCESS).next_power_of_two().max(self.align)
+        alignment::widened(self.size, self.align)
     }
 }
 
@@ -69,6 +71,8 @@ pub struct Kernel {
     pub budget: lds_solver::Kernel,
     /// Its `amdgpu-lds-size` does not cover the placed variables that it reaches.
     pub understated: bool,
+    /// It finds dynamic LDS by asking for the size of its frame.
+    pub reads_static_size: bool,
     /// The set of just this kernel, which every table's placements share.
     pub alone: Arc<[KernelId]>,
 }
@@ -81,6 +85,8 @@ pub struct Input<'m> {
     /// Why a kernel without LDS is not among them. It matters only to rules that could give it some.
     pub unknown_target: Option<Diagnosis>,
     kernel_ids: FxHashMap<FunctionId, KernelId>,
+    /// By kernel: how LLVM's lowering happens to align the end of its frame.
+    pub end_aligns: OnceCell<FxHashMap<FunctionId, u64>>,
 }
 
 /// What a kernel reaches before anything is placed.
@@ -88,6 +94,7 @@ pub struct Input<'m> {
 struct Reached {
     unplaced: bool,
     dynamic: bool,
+    static_size: bool,
     placed_end: u64,
     dynamic_start: Option<u64>,
 }
@@ -107,7 +114,7 @@ impl<'m> Input<'m> {
             }
         }
         let kernel_ids = kernels.iter().zip(0..).map(|(kernel, id)| (kernel.function, id)).collect();
-        Ok(Self { module, facts, kernels, unknown_target, kernel_ids })
+        Ok(Self { module, facts, kernels, unknown_target, kernel_ids, end_aligns: OnceCell::new() })
     }
 
     pub fn kernel_id(&self, function: FunctionId) -> Option<KernelId> {
@@ -128,12 +135,14 @@ impl<'m> Input<'m> {
         self.facts.uses().iter().filter(|used| is_unplaced(&self.module.globals[used.variable]))
     }
 
-    /// Whether some access is wider than the variable's alignment, so that the back end may have to split it.
-    pub fn has_split_access(&self, variable: &Variable) -> bool {
-        let accesses =
-            variable.global().map(|global| &self.facts.bare_accesses(Object::Variable(global)).list);
+    /// Whether a wider alignment would keep the back end from splitting an access, or let it merge two.
+    pub fn gains_by_alignment(&self, variable: &Variable) -> bool {
+        let Some(global) = variable.global().filter(|_| variable.align < variable.preferred_align()) else {
+            return false;
+        };
         let is_wider = |access: &lds_facts::Access| access.size.is_none_or(|size| size > variable.align);
-        variable.align < variable.preferred_align() && accesses.into_iter().flatten().any(is_wider)
+        self.facts.bare_accesses(Object::Variable(global)).list.iter().any(is_wider)
+            || self.facts.has_adjacent_accesses(global)
     }
 
     /// The variable behind an unplaced global.
@@ -147,10 +156,7 @@ impl<'m> Input<'m> {
             align: global.align,
             origin: Origin::Input(id),
         };
-        // LLVM always widens alignments, and code that casts an array to vectors comes to rely on that.
-        let accesses = self.facts.bare_accesses(Object::Variable(id)).list.iter();
-        let claimed = accesses.filter(|access| access.exclusive).map(|access| access.align).max();
-        variable.align = claimed.unwrap_or(1).clamp(variable.align, variable.preferred_align());
+        variable.align = alignment::of_variable(self, id, &variable);
         variable
     }
 }
@@ -186,6 +192,9 @@ fn reached(module: &Module, facts: &Facts) -> Vec<Reached> {
                 Some(address) => reached.placed_end = reached.placed_end.max(address.saturating_add(size)),
             }
         }
+    }
+    for function in facts.callers_of(|intrinsic| intrinsic.meaning == Meaning::StaticSize) {
+        facts.reachers(function).iter().for_each(|kernel| reached[kernel.index()].static_size = true);
     }
     reached
 }
@@ -228,14 +237,15 @@ impl Kernel {
             limit: launch.limit,
             occupied: least.unwrap_or(0).max(reached.placed_end).max(reached.dynamic_start.unwrap_or(0)),
             sealed,
-            dynamic: reached.dynamic || sealed || has_lds_argument,
+            dynamic: reached.dynamic || reached.static_size || sealed || has_lds_argument,
             granule: launch.granule,
             weight: 1,
             tiers: tiers.entry(launch).or_insert_with(|| launch.tiers().into()).clone(),
         };
         apply_settings(&mut budget, &function.name, cost)?;
         let understated = least.unwrap_or(0) < reached.placed_end;
-        Ok(Self { function: id, cpu: cpu.to_owned(), launch, budget, understated, alone: Arc::default() })
+        let (cpu, reads_static_size) = (cpu.to_owned(), reached.static_size);
+        Ok(Self { function: id, cpu, launch, budget, understated, reads_static_size, alone: Arc::default() })
     }
 }
 

@@ -23,6 +23,7 @@
 #![warn(missing_docs)]
 
 mod admit;
+mod alignment;
 mod analysis;
 mod check;
 pub mod cost;
@@ -39,6 +40,7 @@ mod problem;
 mod refuse;
 pub mod report;
 pub mod rules;
+mod sharing;
 pub mod survey;
 
 pub use admit::check_triple;
@@ -73,7 +75,9 @@ impl Engine {
         let input = Rc::new(input::Input::new(module, &self.cost, &self.options)?);
         let mut graph = graph::saturate(graph::State::new(input, &self.rules, &self.cost, &self.options))?;
         let problem = problem::pose(&mut graph);
-        let solution = lds_solver::solve(&problem, self.options.effort);
+        let tie_breaks = problem::tie_breaks(&graph.analysis);
+        let mut solution = lds_solver::solve_with(&problem, self.options.effort, &tie_breaks);
+        alignment::pad_ends(&graph.analysis.input, &mut solution);
         Ok(Analysis { graph, problem, solution })
     }
 

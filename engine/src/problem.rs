@@ -1,7 +1,9 @@
 //! Reads the solver's problem off the saturated e-graph.
 
-use crate::graph::{Graph, Head, Site};
-use lds_solver::Problem;
+use crate::graph::{Graph, Head, Site, State};
+use crate::input::Variable;
+use itertools::Itertools;
+use lds_solver::{Problem, TieBreaks};
 
 /// Moves the firings' demands into a problem. Each way in a site's class is a claim on that site.
 pub(crate) fn pose(graph: &mut Graph) -> Problem {
@@ -23,7 +25,7 @@ pub(crate) fn pose(graph: &mut Graph) -> Problem {
         size: variable.size,
         align: variable.align,
         preferred_align: variable.preferred_align(),
-        is_worth_padding: state.input.has_split_access(variable),
+        is_worth_padding: state.input.gains_by_alignment(variable),
     });
     Problem {
         kernels: state.input.kernels.iter().map(|kernel| kernel.budget.clone()).collect(),
@@ -34,6 +36,23 @@ pub(crate) fn pose(graph: &mut Graph) -> Problem {
         prices: state.prices.clone(),
         objective: state.cost.objective(),
     }
+}
+
+/// The price of an address that needs a register of its own, against 1 for a pair, which may share one.
+const REGISTER: u64 = 8;
+
+/// Among equally good layouts, LLVM's is kept, unless another lets more offsets fit their instructions.
+pub(crate) fn tie_breaks(state: &State) -> TieBreaks {
+    let mut tie_breaks = TieBreaks::default();
+    tie_breaks.ranks = vec![0; state.variables.len()];
+    let by_name = state.variables.iter().enumerate().sorted_by_key(|(_, variable)| &variable.name);
+    by_name.zip(0..).for_each(|((id, _), rank)| tie_breaks.ranks[id] = rank);
+    let reaches = |variable: &Variable| {
+        let folds = variable.global().into_iter().flat_map(|global| state.input.facts.folds(global));
+        folds.map(|fold| (fold.last, if fold.is_pair { 1 } else { REGISTER })).collect()
+    };
+    tie_breaks.reaches = state.variables.iter().map(reaches).collect();
+    tie_breaks
 }
 
 fn need(site: &Site) -> lds_solver::Site {

@@ -1,14 +1,13 @@
 //! What a call instruction can call, and whose address is taken.
 
-use crate::query::{arguments, constant, is_cast, is_used_list};
+use crate::query::{arguments, constant, is_cast, is_used_list, space_of};
 use crate::references::{Reference, References};
+use lds_model::intrinsics::Meaning;
 use lds_model::ir::{ConstantKind, Function, Linkage, Module, Op, Role, Value};
+use lds_model::types::space;
 use lds_model::{FunctionId, InstId};
 use rustc_hash::FxHashSet;
 
-/// Intrinsics that call one of their arguments.
-const CALLING_INTRINSICS: [&str; 3] =
-    ["llvm.amdgcn.call.whole.wave", "llvm.amdgcn.cs.chain", "llvm.experimental.gc.statepoint"];
 /// Mnemonics that call; the last two are gfx1250's spellings.
 const CALLING_MNEMONICS: [&str; 5] = ["s_swappc", "s_setpc", "s_call", "s_swap_pc", "s_set_pc"];
 /// A longer chain of aliases and casts counts as a pointer.
@@ -39,13 +38,12 @@ pub(crate) fn callee(module: &Module, inst: InstId) -> Option<Callee> {
         return Some(if calls { Callee::Opaque } else { Callee::Leaf });
     }
     Some(match resolve(module, target) {
-        Some((function, _)) if module.functions[function].is_intrinsic() => {
-            let name = &module.functions[function].name;
-            if CALLING_INTRINSICS.iter().any(|prefix| name.starts_with(prefix)) {
-                Callee::Opaque
-            } else {
-                Callee::Leaf
-            }
+        Some((function, _)) if let Some(intrinsic) = module.functions[function].intrinsic() => {
+            let is_flat = |&value: &Value| space_of(module, value) == Some(space::FLAT);
+            let may_call = !intrinsic.is_known()
+                && module.functions[function].attribute("nocallback").is_none()
+                && arguments(call).iter().any(is_flat);
+            if may_call || intrinsic.meaning == Meaning::Call { Callee::Opaque } else { Callee::Leaf }
         }
         Some((function, replaceable)) => Callee::Named { function, replaceable },
         None => Callee::Pointer,

@@ -4,9 +4,9 @@ use crate::Facts;
 use crate::calls::{Callee, callee};
 use crate::lists::Lists;
 use crate::locals::{Locals, Term};
-use crate::query::{arguments, intrinsic, space_of, successors, terminator};
+use crate::query::{arguments, constant, space_of, successors, terminator};
 use crate::rejoin::{region, rejoins};
-use lds_model::ir::{Detail, Op, Value};
+use lds_model::ir::{ConstantKind, Detail, Module, Op, Value};
 use lds_model::types::space;
 use lds_model::{BlockId, FunctionId, InstId};
 
@@ -14,13 +14,6 @@ use lds_model::{BlockId, FunctionId, InstId};
 const SMALL_FUNCTION: usize = 128;
 /// The steps for finding the phis that branches decide, per instruction.
 const STEPS_PER_INST: usize = 64;
-/// Intrinsics whose result depends on nothing but their arguments and the work-group.
-#[rustfmt::skip]
-const UNIFORM_INTRINSICS: [&str; 22] = [
-    "amdgcn.workgroup.id.", "amdgcn.dispatch.", "amdgcn.implicitarg.ptr", "amdgcn.kernarg.segment.ptr",
-    "amdgcn.wavefrontsize", "amdgcn.readfirstlane", "smin.", "smax.", "umin.", "umax.", "abs.", "ctlz.", "cttz.",
-    "ctpop.", "fshl.", "fshr.", "expect.", "uadd.", "usub.", "sadd.", "ssub.", "fmuladd.",
-];
 
 /// What a value may depend on: some of its function's arguments, and the work-item itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -75,15 +68,22 @@ impl Divergence {
         let Term::Value(Value::Inst(inst)) = locals.term(slot) else { return inputs };
         let (module, operation) = (facts.module, &facts.module.insts[inst].operation);
         match (operation.op, &operation.detail) {
-            // Without a race, all read the same from one address. That of an alloca is not the same for all.
-            (Op::Load, Detail::Memory { volatile: false, atomic: false, .. })
-                if space_of(module, operation.operands[0]) != Some(space::PRIVATE) =>
-            {
-                inputs
+            (Op::Load, Detail::Memory { volatile: false, atomic: false, .. }) => {
+                match space_of(module, operation.operands[0]) {
+                    Some(space::CONSTANT) => inputs,
+                    Some(space::PRIVATE) => Sources::WORK_ITEM,
+                    // Waves that take turns may each find another value at one address, with no race.
+                    _ if facts.runs_with_signals(module.function_of(inst)) => Sources::WORK_ITEM,
+                    _ => inputs,
+                }
+            }
+            // Each work-item keeps what its register happens to hold.
+            (Op::Freeze, _) if may_be_undefined(module, locals, locals.resolve(operation.operands[0])) => {
+                Sources::WORK_ITEM
             }
             (Op::Load | Op::Alloca | Op::AtomicRmw | Op::CmpXchg | Op::Other, _) => Sources::WORK_ITEM,
             (Op::Call, _) => match callee(module, inst) {
-                _ if is_uniform_intrinsic(facts, inst) => inputs,
+                _ if module.intrinsic(inst).is_some_and(|intrinsic| intrinsic.is_uniform) => inputs,
                 Some(Callee::Named { function, replaceable: false })
                     if !results[function.index()].meets(Sources::WORK_ITEM) =>
                 {
@@ -124,9 +124,17 @@ impl Divergence {
     }
 }
 
-fn is_uniform_intrinsic(facts: &Facts, inst: InstId) -> bool {
-    intrinsic(facts.module, inst)
-        .is_some_and(|name| UNIFORM_INTRINSICS.iter().any(|prefix| name.starts_with(prefix)))
+/// Whether `term` is, or may directly come from, a value that was never given one.
+fn may_be_undefined(module: &Module, locals: &Locals, term: Term) -> bool {
+    let is_undefined = |term| match term {
+        Term::Value(value) => matches!(constant(module, value), Some(ConstantKind::Undefined)),
+        _ => term == Term::Undefined,
+    };
+    let mut found = is_undefined(term);
+    if let Some(slot) = locals.slot(term) {
+        locals.for_inputs(module, slot, |input| found |= is_undefined(input));
+    }
+    found
 }
 
 /// For each branch, the phis whose value depends on the way that it takes.

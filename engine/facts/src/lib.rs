@@ -20,13 +20,16 @@ mod references;
 mod rejoin;
 mod runs;
 mod sharp;
+mod signals;
 mod uses;
 
-pub use accesses::{Access, Accesses, Address, Index, Object};
+pub use accesses::{Access, Accesses, Address, Fold, Index, Object};
 pub use paths::{Exclusion, ExclusionKind, Hop};
 pub use uses::Use;
 
 use graph::{Graph, Kernels};
+use itertools::Itertools;
+use lds_model::intrinsics::Intrinsic;
 use lds_model::ir::{Module, Role, Value};
 use lds_model::{FunctionId, GlobalId, InstId};
 use lists::Lists;
@@ -81,6 +84,7 @@ pub struct Facts<'m> {
     divergences: Cells<divergence::Divergence>,
     variable_accesses: Cells<accesses::Known>,
     alloca_accesses: OnceCell<Cells<accesses::Known>>,
+    signalled: OnceCell<Vec<bool>>,
     events: OnceCell<clashes::Events>,
     timelines: Cells<Option<clashes::Timeline>>,
 }
@@ -123,6 +127,7 @@ impl<'m> Facts<'m> {
             assumptions: OnceCell::new(),
             result_sources: OnceCell::new(),
             divergences: cells(functions),
+            signalled: OnceCell::new(),
             events: OnceCell::new(),
             timelines: cells(functions),
         };
@@ -157,6 +162,34 @@ impl<'m> Facts<'m> {
     /// Whether some kernel reaches `function` in the plain call graph.
     pub fn call_graph_reached(&self, function: FunctionId) -> bool {
         self.plainly_reached[function.index()]
+    }
+
+    /// Marks, by function, `functions` and all that may call them in the plain call graph. A later inliner
+    /// can copy their code into any of these, whether or not it ever runs there.
+    pub fn call_graph_callers(&self, functions: impl IntoIterator<Item = FunctionId>) -> Vec<bool> {
+        self.plain.leading_to(functions.into_iter().map(FunctionId::index))
+    }
+
+    /// Marks, by function, `functions` and all that they may call in the plain call graph.
+    pub fn call_graph_callees(&self, functions: impl IntoIterator<Item = FunctionId>) -> Vec<bool> {
+        self.plain.reached_from(functions.into_iter().map(FunctionId::index))
+    }
+
+    /// The calls of the intrinsics that are `wanted`, sorted.
+    pub fn calls_of(&self, wanted: impl Fn(&Intrinsic) -> bool) -> Vec<InstId> {
+        let module = self.module;
+        let intrinsics =
+            module.function_ids().filter(|&id| module.functions[id].intrinsic().is_some_and(&wanted));
+        let references = intrinsics.flat_map(|id| self.references.direct(Value::Function(id)));
+        references
+            .filter_map(|at| if let Value::Inst(call) = at.user { Some(call) } else { None })
+            .sorted()
+            .collect()
+    }
+
+    /// The functions that hold those calls, sorted.
+    pub fn callers_of(&self, wanted: impl Fn(&Intrinsic) -> bool) -> Vec<FunctionId> {
+        self.calls_of(wanted).into_iter().map(|call| self.module.function_of(call)).dedup().collect()
     }
 
     /// The instructions that use the result of `inst`, once for each operand.

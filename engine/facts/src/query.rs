@@ -49,11 +49,6 @@ pub(crate) fn arguments(call: &Operation) -> &[Value] {
     }
 }
 
-/// The name of the intrinsic that `inst` calls, without `llvm.`.
-pub(crate) fn intrinsic(module: &Module, inst: InstId) -> Option<&str> {
-    module.functions[module.callee(inst)?].name.strip_prefix("llvm.")
-}
-
 /// Whether an operation gives its operand's address another type.
 pub(crate) fn is_cast(op: Op) -> bool {
     matches!(op, Op::AddrSpaceCast | Op::BitCast)

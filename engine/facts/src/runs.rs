@@ -4,8 +4,8 @@
 use crate::Facts;
 use crate::divergence::Sources;
 use crate::locals::Term;
-use crate::query::intrinsic;
 use lds_model::FunctionId;
+use lds_model::intrinsics::Meaning;
 use lds_model::ir::{Op, Role, Value};
 use rustc_hash::FxHashSet;
 
@@ -38,8 +38,8 @@ impl Facts<'_> {
                 Term::Value(Value::Inst(inst)) => {
                     let operation = &module.insts[inst].operation;
                     let constant = operation.operands.get(1).and_then(|&operand| module.integer(operand));
-                    match (operation.op, constant, intrinsic(module, inst)) {
-                        (_, _, Some("amdgcn.workitem.id.y" | "amdgcn.workitem.id.z")) => (Some(width), 1),
+                    match (operation.op, constant, module.meaning(inst)) {
+                        (_, _, Some(Meaning::WorkItemId(1 | 2))) => (Some(width), 1),
                         (Op::Call | Op::Load | Op::AtomicRmw, ..) => (Some(1), 1),
                         (Op::LShr | Op::AShr, Some(bits @ 0..32), _) => (None, 1 << bits),
                         (Op::UDiv | Op::SDiv, Some(divisor @ 1..), _) => (None, divisor as u64),

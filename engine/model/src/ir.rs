@@ -82,7 +82,7 @@ pub struct Global {
     pub ty: TypeId,
     pub pointer_ty: TypeId,
     pub space: u32,
-    /// As written, or else the type's.
+    /// As written, or else the one that LLVM prefers for its type.
     pub align: u64,
     pub linkage: Linkage,
     /// For an alias, the aliasee.
@@ -373,6 +373,11 @@ impl Module {
             }
         }
         found
+    }
+
+    /// Whether the back end honours the address of a declared variable. Elsewhere it becomes a relocation.
+    pub fn places_declarations(&self) -> bool {
+        matches!(self.os(), "amdhsa" | "amdpal")
     }
 
     /// The operating system of the triple: `amdhsa`, `amdpal`, `mesa3d`.

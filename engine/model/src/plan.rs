@@ -4,6 +4,9 @@ use crate::ir::{Content, Op, Ordering, Predicate, Value};
 use crate::types::Types;
 use crate::{FunctionId, GlobalId, InstId, TableId, TermId, TypeId};
 
+/// The name of the global behind [`TermKind::Base`]. GlobalISel allows functions no other LDS global.
+pub const BASE: &str = "llvm.amdgcn.module.lds";
+
 /// What to do to a module. An empty plan leaves it as it is.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
@@ -18,7 +21,7 @@ pub struct Plan {
     pub kernel_ids: Vec<(FunctionId, u32)>,
     pub edits: Vec<Edit>,
     pub aliasing: Vec<Aliasing>,
-    /// Accesses to bytes that two variables share, and calls that may lead to one. They lose `!tbaa` and the alias scopes that they came with.
+    /// Accesses to bytes that two variables share, and calls that may lead to one. They lose what they promise about aliasing.
     pub overlapping: Vec<InstId>,
     /// Discardable functions that nothing live refers to.
     pub dead_functions: Vec<FunctionId>,
@@ -37,7 +40,7 @@ pub struct Frame {
     pub align: u64,
     /// The alignment of the dynamic area, if the kernel has one or keeps room for one.
     pub dynamic_align: Option<u64>,
-    /// The kernel needs an `"ExplicitUse"` of the frame, as its own code does not show all of it.
+    /// The kernel gets an `"ExplicitUse"` of the frame, which no later optimisation removes.
     pub explicit_use: bool,
     pub contents: Vec<Content>,
 }
@@ -67,6 +70,9 @@ pub enum TermKind {
     Poison,
     /// A pointer so many bytes into the frame of the kernel that holds the code. It never escapes.
     Frame(u64),
+    /// A pointer so many bytes into LDS, by way of the one global that functions and kernels can both name.
+    /// Every kernel that may call the code has a frame, and uses no `Frame` term.
+    Base(u64),
     /// A pointer to the dynamic area of the kernel that holds the code. It never escapes.
     Dynamic,
     /// A pointer to a table.
@@ -129,6 +135,8 @@ pub enum Edit {
     Operand { inst: InstId, index: u32, with: TermId },
     /// Sets the alignment that an access claims for the address in operand `index`, or that of an alloca.
     Align { inst: InstId, index: u32, align: u64 },
+    /// An instruction's pointers may now point elsewhere, so it loses what it promises about them.
+    Moved { inst: InstId },
     /// Sets a string attribute.
     Attribute { function: FunctionId, name: String, value: String },
     /// Inserts code. Several insertions at one point keep their order.

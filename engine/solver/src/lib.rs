@@ -22,6 +22,7 @@ mod seat;
 mod solution;
 mod state;
 
+pub use pack::record_layout;
 pub use problem::*;
 pub use reject::rejections;
 pub use solution::*;
@@ -32,13 +33,18 @@ pub const DEFAULT_EFFORT: u32 = 10;
 /// Chooses firings and lays out every frame. The steps of the search grow linearly with `effort`; 0 keeps
 /// the first, greedy answer. Alignments must be powers of two.
 pub fn solve(problem: &Problem, effort: u32) -> Solution {
+    solve_with(problem, effort, &TieBreaks::default())
+}
+
+/// Like [`solve`], with a say in which of equally good layouts is taken.
+pub fn solve_with(problem: &Problem, effort: u32, tie_breaks: &TieBreaks) -> Solution {
     let index = index::Index::new(problem);
     let mut state = state::State::new(&index);
     let mut chooser = choice::Chooser::new(&index);
     let mut frames = vec![Frame::default(); problem.kernels.len()];
     let mut groups = Vec::new();
     for part in parts::split(&index) {
-        let outcome = search::solve(&mut state, &mut chooser, &part, effort);
+        let outcome = search::solve(&mut state, &mut chooser, &part, effort, tie_breaks);
         for (&kernel, frame) in part.kernels.iter().zip(outcome.frames) {
             frames[kernel as usize] = frame;
         }

@@ -31,6 +31,17 @@ pub struct Problem {
     pub objective: Vec<Vec<(Term, u64)>>,
 }
 
+/// What decides among layouts that the objective finds equally good. Both lists are by variable, and may be
+/// short.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct TieBreaks {
+    /// A frame is laid out like a struct whose fields come in this order, if that is as good as any other way.
+    pub ranks: Vec<u32>,
+    /// Addresses, each with the price of putting the variable above it. A lower price goes before the ranks.
+    pub reaches: Vec<Vec<(u64, u64)>>,
+}
+
 /// A quantity to make small, summed over kernels with their weights, or over chosen firings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Term {

@@ -15,6 +15,7 @@ pub(crate) use terms::fits;
 pub(crate) use val::{Access, List, Term, Val, scalar_type};
 
 use crate::diagnosis::Diagnosis;
+use crate::graph::Node;
 use crate::graph::{Action, Bindings, Firing, Graph, Match, SiteId, State, Verdict, seed};
 use crate::input::Input;
 use egg::Id;
@@ -23,6 +24,7 @@ use lds_dsl::source::Span;
 use lds_model::InstId;
 use lds_model::ir::{Detail, Value};
 use lds_model::plan::Step;
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 /// The most steps that one match may take.
@@ -64,6 +66,8 @@ pub struct Draft {
     pub actions: Vec<(Action, Span)>,
     /// The values of the input that the rule matched or named.
     pub spellings: Vec<Value>,
+    /// The operations that the rule wrote.
+    pub written: FxHashSet<Node>,
 }
 
 /// The state of one application.

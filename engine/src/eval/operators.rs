@@ -1,7 +1,7 @@
 //! Operators, at each of the three stages: now, once the layout is known, and at run time.
 
-use super::{Eval, Evaluated, Term, Val, fail};
-use crate::graph::{Head, Node, seed};
+use super::{Eval, Evaluated, Val, fail};
+use crate::graph::{Head, seed};
 use lds_dsl::checked::{BinaryOp, Expr, Type};
 use lds_dsl::source::Span;
 use lds_model::ir::{Op, Predicate, Value};
@@ -65,7 +65,7 @@ impl Eval<'_, '_> {
             _ => (None, ty),
         };
         match head {
-            Some(head) => Ok(Val::Term(Term::of(self.graph.add(Node::new(head, ty, [a.class, b.class]))))),
+            Some(head) => Ok(Val::Term(self.node(head, ty, [a.class, b.class]))),
             None => fail(span, format!("this operator does not take values of type {}", types.text(ty))),
         }
     }

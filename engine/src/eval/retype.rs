@@ -3,6 +3,7 @@
 use crate::graph::seed::op_name;
 use crate::input::Input;
 use lds_model::InstId;
+use lds_model::intrinsics::Meaning;
 use lds_model::ir::{ConstantKind, Value};
 use lds_model::types::space;
 use rustc_hash::FxHashSet;
@@ -17,13 +18,12 @@ pub(super) fn is_retypable(input: &Input, root: InstId) -> bool {
         for &user in input.facts.users(pointer) {
             let operands = &module.insts[user].operation.operands;
             let is_at = |index: usize| operands.get(index) == Some(&Value::Inst(pointer));
-            let callee = module.callee(user).map_or("", |callee| &module.functions[callee].name);
             let name = op_name(module, user);
             match name {
                 "load" | "memcpy" | "memmove" | "memset" => {}
                 "store" if !is_at(0) => {}
                 "atomicrmw" | "cmpxchg" if !is_at(1) && !is_at(2) => {}
-                "call" if callee.starts_with("llvm.lifetime.") => {}
+                "call" if module.meaning(user) == Some(Meaning::Lifetime) => {}
                 "offset" if space_of(user).is_some() => work.extend(derived.insert(user).then_some(user)),
                 "cast" if space_of(user) == Some(space::FLAT) => {
                     work.extend(derived.insert(user).then_some(user))

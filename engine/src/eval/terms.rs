@@ -201,7 +201,9 @@ impl Eval<'_, '_> {
     }
 
     pub(super) fn node(&mut self, head: Head, ty: TypeId, children: impl IntoIterator<Item = Id>) -> Term {
-        Term::of(self.graph.add(Node::new(head, ty, children)))
+        let node = Node::new(head, ty, children.into_iter().map(|child| self.graph.find(child)));
+        self.draft.written.insert(node.clone());
+        Term::of(self.graph.add(node))
     }
 
     pub(super) fn next_serial(&mut self) -> u32 {

@@ -175,6 +175,7 @@ fn trial(analysis: &Analysis, batch: &[(Change, Proposal)]) -> Option<FxHashSet<
             _ => edit(module.to_mut(), &proposal.edit),
         }
     }
+    engine.rules.test_equalities().ok()?;
     let after = engine.analyze(&module).ok()?;
     let state = after.state();
     let applied = after.chosen().map(|id| key(state, &state.matches[state.firings[id as usize].origin]));

@@ -219,7 +219,7 @@ impl Tracer<'_> {
             if let ExprKind::Local(local) = part.kind {
                 names.extend(self.arguments.get(local).map(|argument| (part.span, argument)));
             }
-            work.extend(operands(part));
+            work.extend(part.operands());
         }
         let (mut text, mut rest) = (String::new(), expr.span);
         for (span, argument) in names.into_iter().sorted() {
@@ -227,21 +227,5 @@ impl Tracer<'_> {
             rest.start = span.end;
         }
         one_line(&(text + self.rules.sources.text(rest)))
-    }
-}
-
-/// The parts of an expression that may stand in a condition.
-fn operands(expr: &Expr) -> Vec<&Expr> {
-    match &expr.kind {
-        ExprKind::Builtin(_, items) | ExprKind::Call(_, items) | ExprKind::List(items) => {
-            items.iter().collect()
-        }
-        ExprKind::Not(operand) => vec![operand],
-        ExprKind::Binary(_, a, b) | ExprKind::Index(a, b) | ExprKind::ArrayType(a, b) => vec![a, b],
-        ExprKind::If(condition, then, otherwise) => vec![condition, then, otherwise],
-        ExprKind::Comprehension(each, body) | ExprKind::Any(each, body) | ExprKind::All(each, body) => {
-            [&*each.list, body].into_iter().chain(each.filter.as_deref()).collect()
-        }
-        _ => vec![],
     }
 }

@@ -1,6 +1,7 @@
 //! Turns what a rule's body asked for into a firing: its ways, the uses that it makes, and what it relies on.
 
-use super::node::Head;
+use super::node::{Head, Node};
+use super::origins;
 use super::seed::{add_uses, fact, site_class};
 use super::state::{Action, Firing, Graph, Kernels, Site, SiteId};
 use crate::eval::{Draft, Failure, fail};
@@ -25,6 +26,7 @@ pub(super) struct Extractor<'g, 'a> {
     pub id: FiringId,
     pub firing: Firing,
     pub spellings: Vec<Value>,
+    pub written: FxHashSet<Node>,
     pub mentions: BTreeMap<(VariableId, FunctionId), Kernels>,
     pub claims: FxHashSet<SiteId>,
 }
@@ -33,13 +35,14 @@ pub(super) struct Extractor<'g, 'a> {
 pub fn commit(graph: &mut Graph, draft: Draft) -> Result<FiringId, Failure> {
     let id = graph.analysis.firings.len() as FiringId;
     let input = graph.analysis.input.clone();
-    let Draft { firing, actions, spellings } = draft;
+    let Draft { firing, actions, spellings, written } = draft;
     let mut extractor = Extractor {
         graph,
         input,
         id,
         firing,
         spellings,
+        written,
         mentions: BTreeMap::new(),
         claims: FxHashSet::default(),
     };
@@ -89,6 +92,7 @@ impl Extractor<'_, '_> {
             Action::Replace(site, class) => {
                 let mut anchor = self.anchor_of(site, span);
                 let term = self.term(class, &mut anchor)?;
+                self.note_redirection(site, term);
                 self.firing.actions.push(Action::Replace(site, term));
                 (site, Some(class))
             }
@@ -117,6 +121,21 @@ impl Extractor<'_, '_> {
         let id = self.graph.analysis.site_id(gone.clone());
         self.claim(id, None);
         Ok((!has_value).then_some(gone))
+    }
+
+    /// Code that is pointed at a variable adds accesses to it, just as new code does.
+    fn note_redirection(&mut self, site: SiteId, term: Id) {
+        let state = &self.graph.analysis;
+        if state.types.space(state.term(term).ty).is_none() {
+            return;
+        }
+        let is_own = |&variable: &VariableId| {
+            matches!(*state.site(site), Site::Uses { variable: replaced, .. } if replaced == variable)
+                || self.firing.demands.shares.iter().any(|&(a, b, _)| variable.0 == a || variable.0 == b)
+        };
+        let targets =
+            origins::of_term(state, term).into_iter().filter(|variable| !is_own(variable)).collect_vec();
+        self.firing.demands.touches.extend(targets.into_iter().map(|variable| variable.0));
     }
 
     /// Adds the firing's way to the site's class. The site is not united with the term: they are equal

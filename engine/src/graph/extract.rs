@@ -4,6 +4,7 @@
 use super::commit::Extractor;
 use super::node::{Head, Node};
 use super::origins;
+use super::search::integer_of;
 use super::state::{Kernels, Site, SiteId, union};
 use crate::cost::Operation;
 use crate::eval::{Failure, fail};
@@ -90,8 +91,8 @@ impl Extractor<'_, '_> {
         Ok(term)
     }
 
-    /// A spelling of `class` that can be computed at the anchor. What the rule matched comes before other
-    /// instructions of the same value, whose flags may make them poison.
+    /// A spelling of `class` that can be computed at the anchor. What the rule matched or wrote comes
+    /// first: another spelling of the same value may be poison where that is not, by its flags or operands.
     fn choose(&mut self, class: Id, anchor: &mut Anchor, depth: usize) -> Option<Id> {
         let class = self.graph.find(class);
         if let Some(&chosen) = anchor.chosen.get(&class) {
@@ -103,9 +104,16 @@ impl Extractor<'_, '_> {
         let rank = |node: &Node| match node.head {
             Head::Int(_) | Head::Variable(_) => Some(0),
             Head::Input(value) if !self.is_available(value, anchor) => None,
-            Head::Input(value) => Some(if self.spellings.contains(&value) { 1 } else { 3 }),
+            Head::Input(value) => Some(if self.spellings.contains(&value) { 1 } else { 4 }),
             Head::Inst(_) | Head::AnyOperands(_) => None,
-            _ => Some(2),
+            _ if self.written.contains(node) => Some(2),
+            // The input may have had this division behind a test of the divisor.
+            Head::Pure(Op::UDiv | Op::SDiv | Op::URem | Op::SRem)
+                if integer_of(self.graph, node.children[1]).is_none_or(|divisor| divisor <= 0) =>
+            {
+                None
+            }
+            _ => Some(3),
         };
         let mut nodes: Vec<_> =
             self.graph[class].iter().filter_map(|node| Some((rank(node)?, node.clone()))).collect();

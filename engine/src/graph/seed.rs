@@ -5,6 +5,7 @@ use super::state::{Graph, Kernels, Site, SiteId};
 use crate::input::{Origin, VariableId, initial_value};
 use egg::Id;
 use lds_dsl::checked::{ClauseKind, Pattern, PatternKind, RuleSet, Type};
+use lds_model::intrinsics::Meaning;
 use lds_model::ir::{ConstantKind, Detail, Module, Op, Operation, Role, Value};
 use lds_model::types::{TypeKind, space};
 use lds_model::{FunctionId, InstId, TypeId};
@@ -199,14 +200,15 @@ pub fn offset_type(graph: &mut Graph, pointer: TypeId) -> TypeId {
 
 /// The name by which patterns know an instruction.
 pub fn op_name(module: &Module, inst: InstId) -> &'static str {
-    let callee = module.callee(inst).and_then(|callee| module.functions[callee].name.strip_prefix("llvm."));
-    let is_called = |name: &&str| {
-        callee.and_then(|callee| callee.strip_prefix(*name)).is_some_and(|rest| rest.starts_with(".p"))
-    };
     match module.insts[inst].operation.op {
         Op::GetElementPtr => "offset",
         Op::AddrSpaceCast => "cast",
-        Op::Call => ["memcpy", "memmove", "memset"].into_iter().find(is_called).unwrap_or("call"),
+        Op::Call => match module.meaning(inst) {
+            Some(Meaning::Memcpy { inline: false }) => "memcpy",
+            Some(Meaning::Memmove) => "memmove",
+            Some(Meaning::Memset { inline: false }) => "memset",
+            _ => "call",
+        },
         op => op.into(),
     }
 }

@@ -7,9 +7,10 @@ use crate::diagnosis::Diagnosis;
 use crate::graph::ColumnId;
 use crate::names::quoted;
 use itertools::Itertools;
+use lds_facts::Facts;
 use lds_model::FunctionId;
 use lds_model::ir::Module;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
 /// The greatest id that an input may bring, as a table has a row for each id up to its last.
@@ -30,6 +31,17 @@ impl KernelIds {
             .map(|(&kernel, &id)| (kernel, id))
             .filter(|&(kernel, _)| module.functions[kernel].kernel_id.is_none())
             .collect()
+    }
+
+    /// Gives an id to every kernel into which one of `readers` could be inlined. The back end cannot compile
+    /// a read of the id in a kernel that has none, even if it never runs.
+    pub fn cover_callers(&mut self, facts: &Facts, readers: FxHashSet<FunctionId>) {
+        if !readers.is_empty() {
+            let callers = facts.call_graph_callers(readers);
+            for &kernel in facts.kernels().iter().filter(|kernel| callers[kernel.index()]) {
+                self.ids.entry(kernel).or_insert(0);
+            }
+        }
     }
 
     fn suits(&self, id: u32, entries: &[(ColumnId, i64)]) -> bool {

@@ -1,8 +1,11 @@
 //! Turns the chosen firings and the layout into a plan for the emitter.
 
 mod annotate;
+mod base;
 mod ids;
 mod lookup;
+mod moved;
+mod scopes;
 mod terms;
 mod unreached;
 
@@ -12,12 +15,10 @@ use crate::diagnosis::Diagnosis;
 use crate::graph::{Action, Head, Interned, Site, SiteId, State};
 use crate::input::VariableId;
 use egg::Id;
-use lds_facts::Object;
+use lds_model::FunctionId;
 use lds_model::ir::Content;
-use lds_model::plan::{Edit, Frame, Plan, Point, Table, Term, TermKind};
-use lds_model::types::space;
-use lds_model::{FunctionId, TermId};
-use lds_solver::{FiringId, KernelId, Late};
+use lds_model::plan::{Edit, Frame, Plan, Point, Table, Term};
+use lds_solver::FiringId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A plan, what to check it against, and what to tell the user about it.
@@ -38,41 +39,66 @@ struct Planner<'p, 'a> {
     /// The chosen firing and its action for each site that has one.
     winners: FxHashMap<SiteId, (FiringId, &'p Action)>,
     ids: ids::KernelIds,
-    /// Variables that their kernel's own code names through the frame.
-    named: FxHashSet<(VariableId, KernelId)>,
+    /// The functions with new code that reads the kernel id.
+    id_readers: FxHashSet<FunctionId>,
+    /// The functions that name variables through the base.
+    on_base: FxHashSet<FunctionId>,
+    /// The input's variables stay, so that the analyses can follow them in the result.
+    keeps_variables: bool,
 }
 
 pub(crate) fn make(analysis: &Analysis) -> Result<Planned, Diagnosis> {
-    let state = analysis.state();
-    let actions = || {
-        analysis
-            .chosen()
-            .flat_map(|id| state.firings[id as usize].actions.iter().map(move |action| (id, action)))
-    };
-    let mut planner = Planner {
-        analysis,
-        state,
-        plan: Plan { types: state.types.clone(), ..Plan::default() },
-        expected: Expected::default(),
-        warnings: Vec::new(),
-        terms: Default::default(),
-        tables: Default::default(),
-        winners: actions().filter_map(|(id, action)| Some((action.site()?, (id, action)))).collect(),
-        ids: ids::assign(analysis)?,
-        named: Default::default(),
-    };
-    actions().try_for_each(|(firing, action)| planner.action(firing, action))?;
+    let mut planner = Planner::new(analysis)?;
+    planner.on_base = planner.functions_on_base();
+    planner.actions()?;
     planner.frames();
     planner.annotate();
     planner.unreached()?;
-
-    let Planner { mut plan, expected, warnings, terms, tables, ids, .. } = planner;
-    (plan.terms, plan.tables) = (terms.into_iter().collect(), tables.into_iter().collect());
-    plan.kernel_ids = ids.new_ones(state.input.module);
-    Ok(Planned { plan, expected, warnings })
+    Ok(planner.finish())
 }
 
-impl Planner<'_, '_> {
+/// What the chosen firings do to the code, with the variables left unplaced. Ids of globals and functions stay.
+pub(crate) fn code_only(analysis: &Analysis) -> Result<Plan, Diagnosis> {
+    let mut planner = Planner { keeps_variables: true, ..Planner::new(analysis)? };
+    planner.actions()?;
+    Ok(planner.finish().plan)
+}
+
+impl<'p, 'a> Planner<'p, 'a> {
+    fn new(analysis: &'p Analysis<'a>) -> Result<Self, Diagnosis> {
+        let state = analysis.state();
+        Ok(Self {
+            analysis,
+            state,
+            plan: Plan { types: state.types.clone(), ..Plan::default() },
+            expected: Expected::default(),
+            warnings: Vec::new(),
+            terms: Default::default(),
+            tables: Default::default(),
+            winners: analysis
+                .actions()
+                .filter_map(|(id, action)| Some((action.site()?, (id, action))))
+                .collect(),
+            ids: ids::assign(analysis)?,
+            id_readers: Default::default(),
+            on_base: Default::default(),
+            keeps_variables: false,
+        })
+    }
+
+    fn finish(self) -> Planned {
+        let Self { state, mut plan, expected, warnings, terms, tables, mut ids, id_readers, .. } = self;
+        (plan.terms, plan.tables) = (terms.into_iter().collect(), tables.into_iter().collect());
+        ids.cover_callers(&state.input.facts, id_readers);
+        plan.kernel_ids = ids.new_ones(state.input.module);
+        Planned { plan, expected, warnings }
+    }
+
+    fn actions(&mut self) -> Result<(), Diagnosis> {
+        let analysis = self.analysis;
+        analysis.actions().try_for_each(|(firing, action)| self.action(firing, action))
+    }
+
     fn action(&mut self, firing: FiringId, action: &Action) -> Result<(), Diagnosis> {
         let module = self.state.input.module;
         let site = action.site().map(|site| (site, self.state.site(site)));
@@ -87,7 +113,11 @@ impl Planner<'_, '_> {
                 Edit::Insert { at, code: code.collect::<Result<_, _>>()? }
             }
             (_, Some((site, &Site::Uses { variable, function, maker: None }))) => {
-                self.uses(site, variable, function)?
+                let edit = self.uses(site, variable, function)?;
+                if self.keeps_variables && !self.is_redirected(site) {
+                    return Ok(());
+                }
+                edit
             }
             (&Action::Replace(_, term), Some((_, &Site::Inst(inst)))) => Edit::Replace {
                 inst,
@@ -113,24 +143,14 @@ impl Planner<'_, '_> {
     }
 
     fn uses(&mut self, site: SiteId, id: VariableId, function: FunctionId) -> Result<Edit, Diagnosis> {
-        let (state, (firing, action)) = (self.state, self.winners[&site]);
+        let (state, (_, action)) = (self.state, self.winners[&site]);
         let variable =
             state.variables[id].global().expect("only the input's variables have uses in the input");
         let with = match *action {
-            Action::Replace(_, term) if let Some(direct) = self.through_frame(id, function, term) => direct,
+            Action::Replace(_, term) if let Some(direct) = self.through_global(id, function, term) => direct,
             _ => self.replacement(site, function)?,
         };
-        let places_others = self.analysis.problem.firings[firing as usize]
-            .placements
-            .iter()
-            .any(|placement| placement.variable != id.0);
-        let is_redirected = match *action {
-            Action::Replace(_, term) => {
-                !self.places(firing, id) && (places_others || self.mentions_variable(term))
-            }
-            _ => true,
-        };
-        if is_redirected {
+        if self.is_redirected(site) {
             self.expected.redirected.insert((variable, function));
         }
         // A kernel that runs the function but none of these uses has no address to look up.
@@ -139,31 +159,15 @@ impl Planner<'_, '_> {
         Ok(Edit::Uses { variable, function, with, at_each_use })
     }
 
-    /// In a kernel, an address that stays there is an offset into the frame's global, which the back end
-    /// folds best. One that leaves could be propagated into a callee, where only a number is right.
-    fn through_frame(&mut self, id: VariableId, function: FunctionId, term: Id) -> Option<TermId> {
-        let (state, kernel) = (self.state, self.state.input.kernel_id(function)?);
-        let Head::Late(late) = state.term(term).head else { return None };
-        let accesses = state.input.facts.bare_accesses(Object::Variable(state.variables[id].global()?));
-        if state.late[late as usize] != Late::Address(id.0, kernel)
-            || accesses.leaves.binary_search(&function).is_ok()
-        {
-            return None;
-        }
-        self.named.insert((id, kernel));
-        let address = self.analysis.solution.frames[kernel as usize].address(id.0)?;
-        let ty = self.plan.types.pointer(space::LDS);
-        Some(self.term(
-            ty,
-            if state.variables[id].is_dynamic() { TermKind::Dynamic } else { TermKind::Frame(address) },
-        ))
-    }
-
-    fn places(&self, firing: FiringId, variable: VariableId) -> bool {
-        self.analysis.problem.firings[firing as usize]
-            .placements
-            .iter()
-            .any(|placement| placement.variable == variable.0)
+    /// Whether the chosen way removes a variable's uses, or points them at another variable.
+    fn is_redirected(&self, site: SiteId) -> bool {
+        let (&Site::Uses { variable, .. }, (firing, &Action::Replace(_, term))) =
+            (self.state.site(site), self.winners[&site])
+        else {
+            return true;
+        };
+        let placements = &self.analysis.problem.firings[firing as usize].placements;
+        !self.analysis.places(firing, variable) && (!placements.is_empty() || self.mentions_variable(term))
     }
 
     fn mentions_variable(&self, term: Id) -> bool {
@@ -193,21 +197,14 @@ impl Planner<'_, '_> {
                 size: state.variables[variable].size,
                 strategy: analysis.strategy(&placers, variable, id),
             };
-            let statics = || {
-                placed()
-                    .map(|(variable, _)| variable)
-                    .filter(|&variable| !state.variables[variable].is_dynamic())
-            };
+            let statics =
+                placed().map(|(id, _)| &state.variables[id]).filter(|variable| !variable.is_dynamic());
             self.plan.frames.push(Frame {
                 kernel: kernel.function,
                 size: frame.size,
-                align: statics()
-                    .map(|variable| state.variables[variable].preferred_align())
-                    .max()
-                    .unwrap_or(1),
+                align: statics.map(|variable| variable.preferred_align()).max().unwrap_or(1),
                 dynamic_align: frame.end_align.or((is_reserving || kernel.budget.sealed).then_some(1)),
-                explicit_use: kernel.budget.occupied > 0
-                    || statics().any(|variable| !self.named.contains(&(variable, id))),
+                explicit_use: true,
                 contents: placed().map(content).collect(),
             });
             let limit = kernel.budget.limit.saturating_sub(frame.reserved.unwrap_or(0));
@@ -218,14 +215,9 @@ impl Planner<'_, '_> {
             self.expected.shapes.insert(variable.name.clone(), (variable.size, variable.align));
             self.expected.names.extend(variable.global().map(|global| (global, variable.name.clone())));
         }
-        for (a, b, kernel) in self.shares() {
+        for (a, b, kernel) in analysis.shares() {
             let [a, b] = [a, b].map(|variable| state.variables[variable].name.clone());
             self.expected.shares.insert((state.input.kernels[kernel as usize].function, a, b));
         }
-    }
-
-    fn shares(&self) -> Vec<(VariableId, VariableId, KernelId)> {
-        let shares = self.analysis.chosen().flat_map(|id| &self.analysis.problem.firings[id as usize].shares);
-        shares.map(|&(a, b, kernel)| (VariableId(a), VariableId(b), kernel)).collect()
     }
 }

@@ -5,6 +5,8 @@ use crate::analysis::Analysis;
 use crate::diagnosis::Diagnosis;
 use crate::graph::{Action, Head, Site, SiteId};
 use egg::Id;
+use lds_model::intrinsics::KERNEL_ID;
+use lds_model::ir::Value;
 use lds_model::plan::{Effect, Term, TermKind};
 use lds_model::types::space;
 use lds_model::{FunctionId, TermId, TypeId};
@@ -54,6 +56,12 @@ impl Planner<'_, '_> {
         let operands =
             node.children.iter().map(|&child| self.resolve(child, scope)).collect::<Result<Vec<_>, _>>()?;
         let kind = match node.head {
+            Head::Variable(variable)
+                if self.keeps_variables
+                    && let Some(global) = state.variables[variable].global() =>
+            {
+                TermKind::Input(Value::Global(global))
+            }
             Head::Variable(variable) => {
                 let site = state.find_site(&Site::Uses {
                     variable,
@@ -77,11 +85,10 @@ impl Planner<'_, '_> {
             Head::Effect(ref effect, serial) => {
                 TermKind::Effect { effect: (**effect).clone(), operands, serial }
             }
-            Head::KernelId => TermKind::Effect {
-                effect: Effect::Intrinsic("llvm.amdgcn.lds.kernel.id".into()),
-                operands,
-                serial: 0,
-            },
+            Head::KernelId => {
+                self.id_readers.insert(scope.function);
+                TermKind::Effect { effect: Effect::Intrinsic(KERNEL_ID.into()), operands, serial: 0 }
+            }
             ref fact => unreachable!("{fact:?} is no value"),
         };
         let term = self.term(node.ty, kind);

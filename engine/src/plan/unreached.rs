@@ -7,6 +7,7 @@ use crate::names::quoted;
 use crate::refuse;
 use itertools::Itertools;
 use lds_facts::{Facts, Use};
+use lds_model::intrinsics::{Meaning, TRAP};
 use lds_model::ir::{ConstantKind, Module, Role, Value};
 use lds_model::plan::{Edit, Effect, Point, Step, TermKind};
 use lds_model::{FunctionId, GlobalId};
@@ -61,11 +62,7 @@ impl Planner<'_, '_> {
             let void = self.plan.types.void();
             let trap = self.term(
                 void,
-                TermKind::Effect {
-                    effect: Effect::Intrinsic("llvm.trap".into()),
-                    operands: vec![],
-                    serial: 0,
-                },
+                TermKind::Effect { effect: Effect::Intrinsic(TRAP.into()), operands: vec![], serial: 0 },
             );
             self.plan
                 .edits
@@ -98,16 +95,8 @@ impl Planner<'_, '_> {
     /// The back end makes `groupstaticsize` 0 outside kernels, with or without us.
     fn warn_of_static_size(&mut self) {
         let (input, module) = (&self.state.input, self.state.input.module);
-        let Some(intrinsic) =
-            module.function_ids().find(|&id| module.functions[id].name == "llvm.amdgcn.groupstaticsize")
-        else {
-            return;
-        };
-        for id in module
-            .function_ids()
-            .filter(|&id| module.functions[id].role == Role::Callable && input.facts.call_graph_reached(id))
-        {
-            if module.functions[id].inst_ids().any(|inst| module.callee(inst) == Some(intrinsic)) {
+        for id in input.facts.callers_of(|intrinsic| intrinsic.meaning == Meaning::StaticSize) {
+            if module.functions[id].role == Role::Callable && input.facts.call_graph_reached(id) {
                 let message = format!(
                     "{} calls `llvm.amdgcn.groupstaticsize`, which gives 0 outside a kernel",
                     quoted(input.function_name(id))

@@ -7,7 +7,9 @@ use super::Variable;
 use crate::input::{Input, is_data};
 use itertools::Itertools;
 use lds_llvm::Listing;
+use lds_model::intrinsics::Meaning;
 use lds_model::ir::{ConstantKind, Detail, Module, Op, Value};
+use lds_model::plan::BASE;
 use lds_model::types::TypeKind;
 use lds_model::{FunctionId, GlobalId, InstId, TypeId};
 use rustc_hash::FxHashMap;
@@ -15,7 +17,6 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
 
 const LLVM_PREFIX: &str = "llvm.amdgcn.";
-const MODULE_BLOCK: &str = "llvm.amdgcn.module.lds";
 const TABLE: &str = "llvm.amdgcn.lds.offset.table";
 
 /// What is known of the code that points at some byte of a placed global.
@@ -75,7 +76,7 @@ impl<'e> Earlier<'e> {
                         self.path(kernel, users, parents.get_or_init(|| self.callers_from(kernel)))
                     }));
                 }
-                _ if is_recorded && owner(&global.name).is_some() => {}
+                _ if is_recorded && owner(&global.name).is_some() || global.name == BASE => {}
                 _ => {
                     let hops = self.input.facts.call_path(kernel, id).into_iter().flatten();
                     let call_path = hops.map(|hop| self.input.function_name(hop.function).into()).collect();
@@ -108,7 +109,7 @@ impl<'e> Earlier<'e> {
             let name = pointees.iter().find_map(|pointee| pointee.name.clone());
             let name = name.unwrap_or_else(|| format!("{}.{index}", global.name));
             let strategy = match pointees.iter().any(|pointee| pointee.is_looked_up) {
-                _ if global.name == MODULE_BLOCK => "module",
+                _ if global.name == BASE => "module",
                 true => "table",
                 false => "kernel",
             };
@@ -126,7 +127,7 @@ impl<'e> Earlier<'e> {
         let mut columns: BTreeMap<usize, Pointee> = BTreeMap::new();
         for inst in (0..module.insts.len()).map(InstId::new) {
             let (operation, function) = (&module.insts[inst].operation, module.function_of(inst));
-            if module.callee(inst).is_some_and(|callee| module.functions[callee].name == "llvm.donothing") {
+            if module.meaning(inst) == Some(Meaning::Marker) {
                 continue;
             }
             for target in operation.operands.iter().filter_map(|&operand| target(module, operand)) {
@@ -192,7 +193,9 @@ impl<'e> Earlier<'e> {
 
 /// Whether the module has one of the structs that LLVM's lowering makes.
 pub(super) fn is_lowered_by_llvm(module: &Module) -> bool {
-    module.globals.iter().any(|global| global.name.starts_with(LLVM_PREFIX) && global.name.ends_with(".lds"))
+    let mut structs =
+        module.globals.iter().filter(|it| matches!(module.types[it.ty].kind, TypeKind::Struct { .. }));
+    structs.any(|global| global.name.starts_with(LLVM_PREFIX) && global.name.ends_with(".lds"))
 }
 
 fn placed(name: &str, address: u64, size: u64, strategy: &str) -> Variable {

@@ -1,26 +1,10 @@
 //! What an instruction does with a pointer operand.
 
-use crate::query::{arguments, intrinsic, space_of};
+use crate::query::{arguments, space_of};
 use lds_model::InstId;
+use lds_model::intrinsics::{Meaning, PointerUse, Size};
 use lds_model::ir::{Detail, Module, Op, Operation, Value};
 use lds_model::types::space;
-
-/// Intrinsics that return their first argument.
-const IDENTITIES: [&str; 4] =
-    ["launder.invariant.group", "strip.invariant.group", "ssa.copy", "amdgcn.addrspacecast.nonnull"];
-/// Intrinsics that neither touch the memory nor keep the pointer. `invariant.start` is not one: its promise
-/// would come to cover whatever shares the bytes.
-const HARMLESS: [&str; 9] = [
-    "lifetime.",
-    "assume",
-    "donothing",
-    "sideeffect",
-    "objectsize",
-    "fake.use",
-    "dbg.",
-    "amdgcn.is.shared",
-    "amdgcn.is.private",
-];
 
 /// How memory is touched.
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +43,7 @@ pub(crate) fn effect(module: &Module, user: Value, operand: u32) -> Effect {
         (Op::Phi | Op::Select, ..) if gives_pointer => Effect::Merge,
         (Op::Load | Op::AtomicRmw | Op::CmpXchg, 0, _) | (Op::Store, 1, _) => plain(module, operation),
         (Op::ICmp, _, Value::Inst(_)) => Effect::Compare,
-        (Op::Call, _, Value::Inst(inst)) => call(module, inst, operand as usize),
+        (Op::Call, _, Value::Inst(inst)) => call(module, inst, operand),
         _ => Effect::Escape,
     }
 }
@@ -70,42 +54,34 @@ fn plain(module: &Module, operation: &Operation) -> Effect {
     Effect::Touch(Touch { size: Some(module.types[ty].store_size), align, reads, writes, dma: false })
 }
 
-fn call(module: &Module, inst: InstId, operand: usize) -> Effect {
+fn call(module: &Module, inst: InstId, operand: u32) -> Effect {
     let operation = &module.insts[inst].operation;
-    let (Some(name), Detail::Call { aligns, .. }) = (intrinsic(module, inst), &operation.detail) else {
+    let (Some(intrinsic), Detail::Call { aligns, .. }) = (module.intrinsic(inst), &operation.detail) else {
         return Effect::Escape;
     };
-    let is = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    let align = aligns.get(operand).copied().unwrap_or(1);
-    let touch = |size, reads, writes, dma| Effect::Touch(Touch { size, align, reads, writes, dma });
-    let result_size = Some(module.types[module.insts[inst].ty].store_size);
-    match operand {
-        _ if is(&HARMLESS) => Effect::Nothing,
-        _ if operand >= arguments(operation).len() => Effect::Escape,
-        0 | 1 if is(&["memcpy.", "memmove.", "memset."]) => {
-            let length = operation.operands.get(2).and_then(|&length| module.integer(length));
-            touch(length.and_then(|length| length.try_into().ok()), operand == 1, operand == 0, false)
-        }
-        0 if is(&IDENTITIES) => Effect::Same,
-        0 if is(&["ptrmask", "amdgcn.readfirstlane", "amdgcn.readlane"]) && is_same_memory(module, inst) => {
-            Effect::Masked
-        }
-        0 if is(&["amdgcn.ds.read.tr", "amdgcn.ds.load.tr"]) => touch(result_size, true, false, false),
-        0 if is(&["amdgcn.ds.append", "amdgcn.ds.consume"]) => touch(result_size, true, true, false),
-        1 if is(&["amdgcn."]) && space_of(module, operation.operands[1]) == Some(space::LDS) => {
-            // Each lane adds its own offset, so the size is not known.
-            let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
-            match (has(&[".load.lds", ".load.async.lds", ".to.lds"]), has(&[".from.lds"])) {
-                (false, false) => Effect::Escape,
-                (writes, reads) => touch(None, reads, writes, true),
-            }
-        }
+    if operand as usize >= arguments(operation).len() {
+        let only_marks = matches!(intrinsic.meaning, Meaning::Assume | Meaning::Marker);
+        return if only_marks { Effect::Nothing } else { Effect::Escape };
+    }
+    match intrinsic.pointer(operand) {
+        PointerUse::Access(touch) => Effect::Touch(Touch {
+            size: match touch.size {
+                Size::OfResult => Some(module.types[module.insts[inst].ty].store_size),
+                Size::Argument(at) => {
+                    module.integer(operation.operands[at as usize]).and_then(|length| length.try_into().ok())
+                }
+                _ => None,
+            },
+            align: aligns.get(operand as usize).copied().unwrap_or(1).max(touch.align),
+            reads: touch.reads,
+            writes: touch.writes,
+            dma: touch.is_async,
+        }),
+        PointerUse::Returned => Effect::Same,
+        PointerUse::Masked if space_of(module, Value::Inst(inst)).is_some() => Effect::Masked,
+        // Only an LDS pointer means the same in every lane.
+        PointerUse::Broadcast if space_of(module, Value::Inst(inst)) == Some(space::LDS) => Effect::Masked,
+        PointerUse::Inspected => Effect::Nothing,
         _ => Effect::Escape,
     }
-}
-
-/// Whether the call's result is a pointer that means the same in every lane, or stays in its lane.
-fn is_same_memory(module: &Module, inst: InstId) -> bool {
-    intrinsic(module, inst).is_some_and(|name| name.starts_with("ptrmask"))
-        || space_of(module, Value::Inst(inst)) == Some(space::LDS)
 }

@@ -3,6 +3,9 @@
 mod address;
 pub(crate) mod congruence;
 pub(crate) mod effect;
+mod folds;
+
+pub use folds::Fold;
 
 use crate::Facts;
 use crate::query::{constant, is_cast, space_of};
@@ -78,6 +81,8 @@ pub struct Index {
 pub(crate) struct Known {
     root: Value,
     bare: Accesses,
+    /// Something other than an access may depend on the bits of the address.
+    shows_address: bool,
     addressed: OnceCell<Accesses>,
 }
 
@@ -102,6 +107,15 @@ impl Facts<'_> {
         &self.known(object).bare
     }
 
+    /// The alignment that the accesses of `object` claim or that the hardware needs for them. `None` if the
+    /// address has some other use, which may rely on any alignment.
+    pub fn needed_align(&self, object: Object) -> Option<u64> {
+        let Known { bare, shows_address, .. } = self.known(object);
+        // What a copy from device memory needs is documented only for its narrow forms.
+        let is_known = !shows_address && bare.list.iter().all(|access| !access.dma);
+        is_known.then(|| bare.list.iter().map(|access| access.align).max().unwrap_or(1))
+    }
+
     fn known(&self, object: Object) -> &Known {
         let (cell, root) = match object {
             Object::Variable(global) => (&self.variable_accesses[global.index()], Value::Global(global)),
@@ -110,16 +124,15 @@ impl Facts<'_> {
                 (&cells[inst.index()], Value::Inst(inst))
             }
         };
-        cell.get_or_init(|| {
-            Box::new(Known { root, bare: self.collect_accesses(root), addressed: OnceCell::new() })
-        })
+        cell.get_or_init(|| Box::new(self.collect_accesses(root)))
     }
 
-    fn collect_accesses(&self, root: Value) -> Accesses {
+    fn collect_accesses(&self, root: Value) -> Known {
         let module = self.module;
         let derived = self.derive(root);
         let is_own = |value| derived.get(&value).is_some_and(Option::is_some);
         let (mut list, mut escapes, mut compares) = (Vec::new(), Vec::new(), Vec::new());
+        let mut shows_address = false;
         for (&pointer, offset) in &derived {
             for at in self.references.direct(pointer) {
                 match (at.user, effect(module, at.user, at.operand)) {
@@ -155,6 +168,7 @@ impl Facts<'_> {
                             },
                         ));
                     }
+                    (_, Effect::Masked | Effect::Nothing) => shows_address = true,
                     _ => {}
                 }
             }
@@ -163,7 +177,9 @@ impl Facts<'_> {
         let mut leaves: Vec<_> = escapes.iter().map(|&inst| module.function_of(inst)).collect();
         leaves.sort_unstable();
         leaves.dedup();
-        Accesses { list, escape: escapes.into_iter().chain(compares).min(), leaves }
+        let escape = escapes.into_iter().chain(compares).min();
+        let (bare, shows_address) = (Accesses { list, escape, leaves }, shows_address || escape.is_some());
+        Known { root, bare, shows_address, addressed: OnceCell::new() }
     }
 
     fn derive(&self, root: Value) -> Derived {

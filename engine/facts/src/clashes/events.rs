@@ -3,8 +3,10 @@
 use crate::calls::{Callee, callee};
 use crate::graph::Edge;
 use crate::lists::Lists;
-use crate::query::{constant, intrinsic, is_lds};
+use crate::query::{constant, is_lds};
+use crate::signals::synchronisation_of;
 use crate::{Facts, Object};
+use lds_model::intrinsics::Synchronisation;
 use lds_model::ir::{ConstantKind, Detail, Module, Ordering};
 use lds_model::{GlobalId, InstId};
 
@@ -101,10 +103,11 @@ fn synchronisation(module: &Module, inst: InstId) -> Option<Event> {
         return (text.contains("barrier") || text.contains("endpgm")).then_some(Event::UNKNOWN_CODE);
     }
     let is_group = module.integer(operation.operands[0]) == Some(GROUP_BARRIER);
-    Some(match intrinsic(module, inst)?.strip_prefix("amdgcn.s.barrier")? {
-        "" => Event::Barrier { signals: true, waits: true },
-        ".signal" | ".signal.isfirst" if is_group => Event::Barrier { signals: true, waits: false },
-        ".wait" if is_group => Event::Barrier { signals: false, waits: true },
+    Some(match synchronisation_of(&module.functions[module.callee(inst)?]) {
+        Synchronisation::None => return None,
+        Synchronisation::Barrier => Event::Barrier { signals: true, waits: true },
+        Synchronisation::Signal if is_group => Event::Barrier { signals: true, waits: false },
+        Synchronisation::Wait if is_group => Event::Barrier { signals: false, waits: true },
         _ => Event::UNKNOWN_CODE,
     })
 }

@@ -1,8 +1,9 @@
 //! Which accesses of a variable touch the same bytes, for one work-item.
 
 use crate::locals::Term;
-use crate::query::{constant, intrinsic};
+use crate::query::constant;
 use crate::{Access, Address, Facts, Object};
+use lds_model::intrinsics::Meaning;
 use lds_model::ir::{ConstantKind, Op, Role, Value};
 use lds_model::{FunctionId, GlobalId, TypeId};
 
@@ -135,16 +136,14 @@ fn spell(facts: &Facts, function: FunctionId, value: Value, tokens: &mut Vec<Tok
             }
             Term::Value(Value::Inst(inst)) if tokens.len() < MAX_TOKENS => {
                 let operation = &module.insts[inst].operation;
-                let is_id = |name: &str| {
-                    name.starts_with("amdgcn.workitem.id.") || name.starts_with("amdgcn.workgroup.id.")
-                };
+                let is_id = |meaning| matches!(meaning, Meaning::WorkItemId(_) | Meaning::GroupId(_));
                 match operation.op {
                     Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor
                     | Trunc | ZExt | SExt => {
                         work.extend(&operation.operands);
                         Token::Operation(operation.op, module.insts[inst].ty)
                     }
-                    _ if intrinsic(module, inst).is_some_and(is_id) => Token::Id(module.callee(inst)?),
+                    _ if module.meaning(inst).is_some_and(is_id) => Token::Id(module.callee(inst)?),
                     _ => Token::Changing(term),
                 }
             }

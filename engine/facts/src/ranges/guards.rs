@@ -2,7 +2,8 @@
 
 use crate::Facts;
 use crate::locals::{Locals, Term};
-use crate::query::{intrinsic, terminator};
+use crate::query::terminator;
+use lds_model::intrinsics::Meaning;
 use lds_model::ir::{Detail, Module, Op, Predicate, Value};
 use lds_model::{BlockId, InstId};
 
@@ -30,10 +31,8 @@ pub(crate) fn in_block(facts: &Facts, block: BlockId) -> Vec<Guard> {
 /// What holds at `inst`: what holds in its block, and what has been assumed on every way to it.
 pub(crate) fn at(facts: &Facts, inst: InstId) -> Vec<Guard> {
     let (module, function) = (facts.module, facts.module.function_of(inst));
-    let all = facts.assumptions.get_or_init(|| {
-        let insts = (0..module.insts.len() as u32).map(InstId);
-        insts.filter(|&inst| intrinsic(module, inst) == Some("assume")).collect()
-    });
+    let all =
+        facts.assumptions.get_or_init(|| facts.calls_of(|intrinsic| intrinsic.meaning == Meaning::Assume));
     let earlier = all[..all.partition_point(|&call| call < inst)].iter().rev().take(MAX_GUARDS);
     let mut guards = in_block(facts, module.insts[inst].block);
     for &call in earlier.filter(|&&call| facts.dominates(call, inst)) {

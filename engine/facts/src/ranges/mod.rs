@@ -10,8 +10,9 @@ use crate::accesses::congruence::trailing_zeros;
 use crate::calls::{Callee, callee};
 use crate::integers::no_wrap;
 use crate::locals::{Locals, Term};
-use crate::query::{arguments, intrinsic, terminator};
+use crate::query::{arguments, terminator};
 use guards::Guard;
+use lds_model::intrinsics::Meaning;
 use lds_model::ir::{Op, Operation, Predicate, Role, Value};
 use lds_model::{BlockId, FunctionId, InstId};
 
@@ -93,11 +94,11 @@ impl<'f, 'm> Ranges<'f, 'm> {
     fn is_same(&self, a: Term, b: Term) -> bool {
         let id = |term| match term {
             Term::Value(Value::Inst(inst)) => {
-                intrinsic(self.facts.module, inst).filter(|name| name.starts_with("amdgcn.workitem.id."))
+                self.facts.module.meaning(inst).filter(|meaning| matches!(meaning, Meaning::WorkItemId(_)))
             }
             _ => None,
         };
-        a == b && a != Term::Undefined || id(b).is_some_and(|name| id(a) == Some(name))
+        a == b && a != Term::Undefined || id(b).is_some_and(|axis| id(a) == Some(axis))
     }
 
     /// Lowers the end of `range` to a value that has the low zero bits of `term`.
@@ -254,21 +255,16 @@ impl<'f, 'm> Ranges<'f, 'm> {
         if let Some(Callee::Named { function, replaceable: false }) = callee(module, inst) {
             return self.result(function, passed, bits, guards);
         }
-        let name = intrinsic(module, inst)?;
-        if let Some(axis) = name.strip_prefix("amdgcn.workitem.id.") {
-            return Some(Interval::new(
-                0,
-                i128::from(self.facts.group_bounds(self.outermost)["xyz".find(axis)?]) - 1,
-            ));
-        }
-        let (name, &[a, b]) =
-            (name.split('.').next().filter(|name| name.ends_with("min") || name.ends_with("max"))?, passed)
-        else {
-            return None;
+        let (pick, signed): (fn(i128, i128) -> i128, _) = match module.meaning(inst)? {
+            Meaning::WorkItemId(axis) => {
+                return Some(Interval::new(0, i128::from(self.facts.group_bounds(self.outermost)[axis]) - 1));
+            }
+            Meaning::Minimum { signed } => (i128::min, signed),
+            Meaning::Maximum { signed } => (i128::max, signed),
+            _ => return None,
         };
-        let [a, b] = [a, b].map(|value| self.of_value(value, bits, guards));
-        let [a, b] = [a, b].map(|range| if name.starts_with('u') { range.unsigned(bits) } else { range });
-        let pick = if name.ends_with("min") { i128::min } else { i128::max };
+        let [a, b] = [passed[0], passed[1]].map(|value| self.of_value(value, bits, guards));
+        let [a, b] = [a, b].map(|range| if signed { range } else { range.unsigned(bits) });
         Some(Interval::new(pick(a.min, b.min), pick(a.max, b.max)))
     }
 

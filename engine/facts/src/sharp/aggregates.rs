@@ -125,7 +125,6 @@ impl Analysis<'_, '_> {
             None => return None,
         };
         // The aggregate may come from an alloca in which this field was not initialised.
-        self.contexts[place.context].reads_stack = true;
         if set == Set::EMPTY {
             self.undefined.push(place);
         }

@@ -6,7 +6,8 @@ use super::{Analysis, Context, Place};
 use crate::accesses::effect::{Effect, effect};
 use crate::calls::{Callee, callee, calls_back, is_replaceable};
 use crate::graph::Edge;
-use crate::query::{arguments, intrinsic, result_type};
+use crate::query::{arguments, result_type};
+use lds_model::intrinsics::Meaning;
 use lds_model::ir::{Detail, Role, Value};
 use lds_model::{FunctionId, InstId};
 use smallvec::SmallVec;
@@ -195,10 +196,10 @@ impl Analysis<'_, '_> {
     /// Evaluates an intrinsic or inline assembly that calls nothing.
     fn leaf(&mut self, place: Place, inst: InstId, operands: &[Set]) -> Set {
         let module = self.facts.module;
-        let name = intrinsic(module, inst).unwrap_or_default();
-        if name.starts_with("expect.") {
+        let meaning = module.meaning(inst).unwrap_or(Meaning::Other);
+        if meaning == Meaning::Expect {
             return operands[0];
-        } else if let (Some(pick), &[a, b]) = (extremum(name), operands) {
+        } else if let (Some(pick), &[a, b]) = (extremum(meaning), operands) {
             let (a, b) = (self.sets.atoms(a), self.sets.atoms(b));
             let result = |pair| match pair {
                 (&Atom::Int(a), &Atom::Int(b)) => Atom::Int(pick(a, b)),
@@ -209,14 +210,17 @@ impl Analysis<'_, '_> {
             return Set::UNKNOWN;
         }
         match (effect(module, Value::Inst(inst), 0), operands) {
-            (Effect::Nothing, _) => Set::UNKNOWN,
+            _ if matches!(meaning, Meaning::Assume | Meaning::Marker) => Set::UNKNOWN,
+            (Effect::Nothing, [_, rest @ ..]) => self.lose(rest),
             (Effect::Same, &[pointer]) => {
                 self.sets.map(pointer, |atom| if atom.is_pointer() { atom } else { Atom::Unknown })
             }
-            (Effect::Touch(touch), &[to, byte, ..]) if name.starts_with("memset.") => {
+            (Effect::Touch(touch), &[to, byte, ..]) if matches!(meaning, Meaning::Memset { .. }) => {
                 self.fill(to, byte, touch.size)
             }
-            (Effect::Touch(touch), &[to, from, ..]) if name.starts_with("mem") => {
+            (Effect::Touch(touch), &[to, from, ..])
+                if matches!(meaning, Meaning::Memcpy { .. } | Meaning::Memmove) =>
+            {
                 self.copy(place, to, from, touch.size)
             }
             _ => self.lose(operands),
@@ -224,14 +228,14 @@ impl Analysis<'_, '_> {
     }
 }
 
-/// What the intrinsic `name` computes, if it is a minimum or a maximum of integers.
-fn extremum(name: &str) -> Option<fn(i64, i64) -> i64> {
+/// What an intrinsic computes, if it is a minimum or a maximum of integers.
+fn extremum(meaning: Meaning) -> Option<fn(i64, i64) -> i64> {
     // Sign extension keeps the unsigned order, so the width does not matter.
-    match name.get(..5)? {
-        "smin." => Some(i64::min),
-        "smax." => Some(i64::max),
-        "umin." => Some(|a, b| (a as u64).min(b as u64) as i64),
-        "umax." => Some(|a, b| (a as u64).max(b as u64) as i64),
+    match meaning {
+        Meaning::Minimum { signed: true } => Some(i64::min),
+        Meaning::Maximum { signed: true } => Some(i64::max),
+        Meaning::Minimum { signed: false } => Some(|a, b| (a as u64).min(b as u64) as i64),
+        Meaning::Maximum { signed: false } => Some(|a, b| (a as u64).max(b as u64) as i64),
         _ => None,
     }
 }

@@ -1,6 +1,5 @@
 //! What one instruction makes of sets of values.
 
-use super::aggregates::fields;
 use super::sets::{Atom, Set};
 use super::{Analysis, Place};
 use crate::integers::{fold, unsigned, wrap};
@@ -68,12 +67,8 @@ impl Analysis<'_, '_> {
                 _ => None,
             }
             .unwrap_or_else(|| self.lose(operands)),
-            // A field may not be initialised.
-            (Op::Freeze, _) if fields(&module.types, ty).is_some() => Set::UNKNOWN,
-            (Op::Freeze, &[value]) if self.contexts[place.context].reads_stack => {
-                self.sets.join(&[value, Set::UNKNOWN])
-            }
-            (Op::Freeze, &[value]) => value,
+            // The sets leave out poison and unset memory, whose use is undefined. Frozen, they are any value.
+            (Op::Freeze, &[value]) => self.sets.join(&[value, Set::UNKNOWN]),
             (Op::Select, &[condition, yes, no]) => match *self.sets.atoms(condition) {
                 [Atom::Int(0)] => no,
                 [Atom::Int(_)] => yes,

@@ -174,7 +174,6 @@ impl Analysis<'_, '_> {
                     .for_each(|(cell, set)| self.objects[object].set(cell, set));
             }
             Object { table: None, .. } if self.memory_readers.insert((object, place)) => {
-                self.contexts[place.context].reads_stack = true;
                 self.objects[object].readers.push(place);
             }
             _ => {}

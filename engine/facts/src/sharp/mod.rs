@@ -47,8 +47,6 @@ struct Context {
     readers: Vec<Place>,
     /// Unknown code may get the result.
     result_escapes: bool,
-    /// It has values from an alloca, which may not be initialised yet.
-    reads_stack: bool,
 }
 
 /// A slot in a context.

@@ -1,4 +1,4 @@
-//! What accesses promise about the bytes that they touch.
+//! Alias scopes for the accesses of different variables.
 
 use super::Emitter;
 use crate::raw::{Md, Val};
@@ -6,14 +6,10 @@ use lds_model::plan::Aliasing;
 use rustc_hash::FxHashMap;
 
 impl Emitter<'_> {
-    pub(super) fn annotate_accesses(&self) {
-        let kinds = ["alias.scope", "noalias", "tbaa", "tbaa.struct", "invariant.load", "invariant.group"]
-            .map(|name| self.context.kind(name));
-        for inst in &self.plan.overlapping {
-            kinds.iter().for_each(|&kind| self.handles.insts[inst.index()].set_metadata(kind, None));
-        }
+    pub(super) fn add_alias_scopes(&self) {
+        let kinds = ["alias.scope", "noalias"].map(|name| self.context.kind(name));
         for aliasing in self.plan.aliasing.iter().filter(|aliasing| aliasing.groups.len() > 1) {
-            self.add_scopes(aliasing, [kinds[0], kinds[1]]);
+            self.add_scopes(aliasing, kinds);
         }
     }
 

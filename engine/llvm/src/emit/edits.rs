@@ -42,7 +42,7 @@ impl Emitter<'_> {
             Edit::Align { inst, index, align } => {
                 self.set_align(self.handles.insts[inst.index()], index, align)
             }
-            Edit::Uses { .. } | Edit::Attribute { .. } => Ok(()),
+            Edit::Uses { .. } | Edit::Attribute { .. } | Edit::Moved { .. } => Ok(()),
         }
     }
 
@@ -114,6 +114,6 @@ fn position(edit: &Edit) -> Option<(Option<InstId>, u8)> {
         Edit::Operand { inst, .. } | Edit::Align { inst, .. } => Some((Some(inst), 1)),
         Edit::Replace { inst, .. } | Edit::Remove { inst } => Some((Some(inst), 2)),
         Edit::Insert { at: Point::After(inst), .. } => Some((Some(inst), 3)),
-        Edit::Uses { .. } | Edit::Attribute { .. } => None,
+        Edit::Uses { .. } | Edit::Attribute { .. } | Edit::Moved { .. } => None,
     }
 }

@@ -3,17 +3,23 @@
 use super::Emitter;
 use super::error::{Result, alignment, unsupported};
 use super::needs::Needs;
-use crate::raw::{FUNCTION, IN_BOUNDS, Link, Ty, Val};
+use crate::raw::{FUNCTION, IN_BOUNDS, Link, Ty, Val, attribute_kind};
 use crate::read::{ADDRESS, CONTENTS, KERNEL_ID};
 use lds_model::FunctionId;
+use lds_model::intrinsics::MARKER;
 use lds_model::ir::Content;
-use lds_model::plan::Frame;
+use lds_model::plan::{BASE, Frame};
 use lds_model::types::space;
 use rustc_hash::FxHashSet;
 use std::ffi::{CStr, CString};
 
 /// Follows the kernel's name in that of its frame.
 pub const FRAME_SUFFIX: &str = ".lds.frame";
+
+/// `memory(inaccessiblemem: readwrite)`: enough to keep a call from being deleted.
+const ONLY_INACCESSIBLE_MEMORY: u64 = 0b11 << 2;
+/// That of the widest access.
+const BASE_ALIGN: u64 = 16;
 
 /// The globals that stand for a kernel's LDS.
 #[derive(Clone, Copy, Default)]
@@ -23,11 +29,6 @@ pub struct Areas {
 }
 
 impl Emitter<'_> {
-    /// Elsewhere a declaration becomes a relocation, and its address is ignored.
-    pub(super) fn takes_declarations(&self) -> bool {
-        matches!(self.module.os(), "amdhsa" | "amdpal")
-    }
-
     pub(super) fn declare_frames(&mut self) -> Result {
         for frame in &self.plan.frames {
             let kernel = self.function(frame.kernel);
@@ -67,7 +68,7 @@ impl Emitter<'_> {
             variable.set_align(variable.align().max(earlier.align()));
             self.globals.superseded.push((earlier, variable));
         }
-        if !self.takes_declarations() {
+        if !self.module.places_declarations() {
             variable.set_initializer(Some(ty.poison()));
             variable.set_linkage(Link::LLVMInternalLinkage);
             self.globals.kept.push(variable);
@@ -140,12 +141,27 @@ impl Emitter<'_> {
     /// A kernel without a frame of its own has only the number.
     pub(super) fn in_frame(&self, kernel: FunctionId, offset: u64) -> Val {
         match self.areas.get(&kernel).and_then(|areas| areas.frame) {
-            Some(frame) => {
-                let offset = self.context.int(32).constant(offset as i64);
-                self.builder.gep(self.context.int(8), frame, &[offset], IN_BOUNDS)
-            }
+            Some(frame) => self.field_at(frame, offset, IN_BOUNDS),
             None => self.context.pointer(space::LDS).address(offset as i64),
         }
+    }
+
+    /// The base is declared with one byte, which every frame has. A declaration may stand for a larger object.
+    pub(super) fn on_base(&self, offset: u64) -> Result<Val> {
+        let (name, byte) = (CString::new(BASE).expect("it has no zero byte"), self.context.int(8));
+        let base = self
+            .target
+            .variable(&name)
+            .map_or_else(|| self.declare(byte.array(1), &name, 0, BASE_ALIGN), Ok)?;
+        Ok(self.field_at(base, offset, 0))
+    }
+
+    /// A pointer into a global, spelled as a struct's field as LLVM's lowering spells it. The back end would
+    /// move a plain offset to the end of each address that is computed from it, which can cost registers.
+    fn field_at(&self, global: Val, offset: u64, flags: u32) -> Val {
+        let (byte, index) = (self.context.int(8), |number| self.context.int(32).constant(number));
+        let record = self.context.record(&[byte.array(offset), byte]);
+        if offset == 0 { global } else { self.builder.gep(record, global, &[index(0), index(1)], flags) }
     }
 
     pub(super) fn dynamic_area(&self, kernel: FunctionId) -> Result<Val> {
@@ -166,16 +182,25 @@ impl Emitter<'_> {
         }
         let successors: rustc_hash::FxHashMap<Val, Val> = self.globals.superseded.iter().copied().collect();
         let mut present = FxHashSet::default();
-        for marker in self.target.function(c"llvm.donothing").into_iter().flat_map(Val::users) {
+        for marker in self
+            .target
+            .function(&CString::new(MARKER).expect("it has no zero byte"))
+            .into_iter()
+            .flat_map(Val::users)
+        {
             let variables = marker.operands().map(|operand| *successors.get(&operand).unwrap_or(&operand));
             present.extend(variables.map(|variable| (marker.function(), variable)));
         }
         for (kernel, variable) in marks {
             if present.insert((self.function(kernel), variable)) {
-                let nothing = self.intrinsic("llvm.donothing", self.context.void(), &[])?;
+                let nothing = self.intrinsic(MARKER, self.context.void(), &[])?;
                 let entry = self.entry(kernel)?;
                 self.builder.before(entry);
-                self.builder.call_with_bundle(nothing, "ExplicitUse", variable);
+                // A bundle alone counts as writing all memory, which would turn scalar loads into vector loads.
+                let effects = self.context.attribute(attribute_kind("memory"), ONLY_INACCESSIBLE_MEMORY);
+                self.builder
+                    .call_with_bundle(nothing, "ExplicitUse", variable)
+                    .add_attribute(FUNCTION, effects);
             }
         }
         Ok(())

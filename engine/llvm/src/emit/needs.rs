@@ -2,6 +2,7 @@
 
 use super::Emitter;
 use crate::raw::{FUNCTION, Kind, Opcode, Ty, Val, attribute_kind};
+use lds_model::intrinsics::{Intrinsic, Meaning};
 use lds_model::types::space;
 
 /// The implicit inputs, as in `"amdgpu-no-..."`.
@@ -64,30 +65,15 @@ impl Needs {
     }
 
     fn of_intrinsic(name: &str) -> Self {
-        let input = name.strip_prefix("llvm.amdgcn.").unwrap_or_default().replace('.', "-");
-        match &*input {
-            // Which of the hidden arguments it is for is not known.
-            "implicitarg-ptr" => INPUTS
-                .iter()
-                .skip_while(|&&name| name != "queue-ptr")
-                .fold(Self(0), |all, name| all | Self::input(name)),
-            "queue-ptr" | "is-shared" | "is-private" => Self::queue(),
-            _ if matches!(name, "llvm.trap" | "llvm.debugtrap" | "llvm.ubsantrap") => Self::queue(),
-            _ if input.starts_with("addrspacecast-nonnull") => {
-                Self::queue() | Self::input("flat-scratch-init")
-            }
-            // With clusters, each of the two ids is computed from the other's register.
-            _ => {
-                Self::input(&input.replace("workgroup", "cluster"))
-                    | Self::input(&input.replace("cluster", "workgroup"))
-            }
-        }
+        let inputs = Intrinsic::named(name).into_iter().flat_map(|intrinsic| intrinsic.inputs);
+        inputs.fold(Self(0), |all, name| all | Self::input(name))
     }
 }
 
-/// Whether an intrinsic only gives one of the kernel's implicit inputs.
+/// Whether an intrinsic without arguments only gives one of the kernel's implicit inputs.
 pub fn reads_input(name: &str) -> bool {
-    name.strip_prefix("llvm.amdgcn.").is_some_and(|input| Needs::input(&input.replace('.', "-")) != Needs(0))
+    Intrinsic::named(name)
+        .is_some_and(|intrinsic| intrinsic.is_uniform || matches!(intrinsic.meaning, Meaning::WorkItemId(_)))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -156,6 +142,10 @@ impl Emitter<'_> {
             (attribute("convergent").is_some(), Needs::CONVERGENT),
             (attribute("willreturn").is_none(), Needs::MAY_NOT_RETURN),
             (attribute("speculatable").is_none(), Needs::GUARDED),
+            (
+                Intrinsic::named(&intrinsic.name()).is_some_and(|it| it.meaning == Meaning::Call),
+                Needs::INPUTS,
+            ),
         ];
         let needs = conditions.into_iter().filter(|&(holds, _)| holds).map(|(_, needs)| needs);
         self.note(function, needs.fold(Needs::of_intrinsic(&intrinsic.name()), |all, needs| all | needs));
@@ -169,8 +159,8 @@ impl Emitter<'_> {
         // Unreachable code may derive a pointer from itself.
         let chain = std::iter::successors(Some(pointer), |value| is_derived(value).then(|| value.operand(0)));
         let base = chain.take(64).last().unwrap_or(pointer);
-        let is_own =
-            base.is(Opcode::LLVMAlloca) || base.is(Opcode::LLVMIntToPtr) || base.calls("llvm.amdgcn.");
+        let is_input = base.intrinsic().is_some() && base.argument_count() == 0;
+        let is_own = base.is(Opcode::LLVMAlloca) || base.is(Opcode::LLVMIntToPtr) || is_input;
         if base.is_constant() || is_own {
             return false;
         }

@@ -9,6 +9,7 @@ use super::uses::Replacement;
 use super::{Emitter, OrderedSet, dead, frames};
 use crate::raw::{Kind, Val};
 use lds_model::FunctionId;
+use lds_model::intrinsics::Meaning;
 use lds_model::ir::{Global, Role};
 use lds_model::types::space;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -61,7 +62,7 @@ impl Emitter<'_> {
             if variable.initializer().is_none() {
                 continue;
             }
-            if self.takes_declarations() {
+            if self.module.places_declarations() {
                 variable.undefine();
                 // An alias needs a definition. Nothing will name it.
                 self.globals
@@ -75,7 +76,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn is_marker_of_placed(&self, inst: Val, operand: Val) -> bool {
-        self.globals.placed.contains_key(&operand) && inst.calls("llvm.donothing")
+        self.globals.placed.contains_key(&operand) && inst.means(Meaning::Marker)
     }
 
     /// The optimiser can fold a load from a lookup table into the variable's name.

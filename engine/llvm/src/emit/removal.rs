@@ -3,6 +3,7 @@
 use super::error::{Result, describe, still_used, unsupported};
 use super::{Emitter, OrderedMap, OrderedSet};
 use crate::raw::{FUNCTION, Opcode, Val, attribute_kind};
+use lds_model::intrinsics::Meaning;
 
 /// What waits until all new code is made.
 #[derive(Default)]
@@ -103,7 +104,7 @@ impl Emitter<'_> {
 }
 
 fn is_marker(inst: Val) -> bool {
-    inst.calls("llvm.lifetime.")
+    inst.means(Meaning::Lifetime)
 }
 
 fn is_removable(inst: Val) -> bool {
@@ -111,7 +112,8 @@ fn is_removable(inst: Val) -> bool {
     match inst.opcode() {
         LLVMLoad => !inst.is_volatile() && !inst.is_atomic(),
         LLVMCall => {
-            inst.calls("llvm.") && inst.callee().attribute(FUNCTION, attribute_kind("speculatable")).is_some()
+            inst.intrinsic().is_some()
+                && inst.callee().attribute(FUNCTION, attribute_kind("speculatable")).is_some()
         }
         LLVMAtomicRMW | LLVMAtomicCmpXchg | LLVMVAArg | LLVMLandingPad | LLVMCatchPad | LLVMCleanupPad => {
             false

@@ -5,15 +5,6 @@ use super::{Emitter, OrderedMap, OrderedSet};
 use crate::raw::{FUNCTION, Kind, Opcode, Ty, Val};
 use lds_model::types::space;
 
-/// Intrinsics named after their pointers' address spaces, with the number of those pointers.
-const MEMORY_INTRINSICS: [(&str, u32); 5] = [
-    ("llvm.memcpy.inline", 2),
-    ("llvm.memcpy", 2),
-    ("llvm.memmove", 2),
-    ("llvm.memset.inline", 1),
-    ("llvm.memset", 1),
-];
-
 #[derive(Default)]
 struct Retyping {
     /// Each old pointer's new one. It is also the work list.
@@ -140,11 +131,8 @@ impl Emitter<'_> {
         };
         if is_address {
             inst.set_operand(index, address);
-            for promise in ["noalias.addrspace", "invariant.load", "amdgpu.noclobber"] {
-                inst.set_metadata(self.context.kind(promise), None);
-            }
+            self.forget_pointers(inst);
             if inst.is_call() {
-                inst.remove_attribute(index + 1, crate::raw::attribute_kind("nonnull"));
                 self.pending.mistyped.insert(inst);
             }
         }
@@ -160,7 +148,7 @@ impl Emitter<'_> {
             let arguments: Vec<Val> = old.operands().take(old.argument_count() as usize).collect();
             let spaces: String =
                 (0..pointers).map(|index| format!(".p{}", old.operand(index).ty().space())).collect();
-            let name = format!("{base}{spaces}.i{}", arguments[2].ty().bits());
+            let name = format!("llvm.{base}{spaces}.i{}", arguments[2].ty().bits());
             self.builder.before(old);
             let call = self.builder.call(self.intrinsic(&name, old.ty(), &arguments)?, &arguments);
             for place in (1..=old.argument_count()).chain([FUNCTION]) {
@@ -173,11 +161,10 @@ impl Emitter<'_> {
     }
 }
 
+/// The name of an intrinsic that is overloaded on its pointers' address spaces, and the number of those.
 fn memory_intrinsic(inst: Val) -> Option<(&'static str, u32)> {
-    let name = inst.calls("llvm.mem").then(|| inst.callee().name())?;
-    let has_space =
-        |rest: &str| rest.strip_prefix(".p").is_some_and(|rest| rest.starts_with(char::is_numeric));
-    MEMORY_INTRINSICS.into_iter().find(|(base, _)| name.strip_prefix(base).is_some_and(has_space))
+    let intrinsic = inst.intrinsic().filter(|intrinsic| intrinsic.is_bulk())?;
+    Some((intrinsic.name, intrinsic.pointers.len() as u32))
 }
 
 fn cannot_retype(user: Val, ty: Ty) -> Result {

@@ -130,6 +130,7 @@ impl Emitter<'_> {
             (&TermKind::Int(value), _) if ty.is_integer() => Ok(ty.constant(value)),
             (TermKind::Poison, _) if ty.is_sized() => Ok(ty.poison()),
             (&TermKind::Frame(offset), _) => Ok(self.in_frame(cursor.function, offset)),
+            (&TermKind::Base(offset), _) => self.on_base(offset),
             (TermKind::Dynamic, _) => self.dynamic_area(cursor.function),
             (&TermKind::Table(table), _) => self.table(table),
             (TermKind::Counter(_), _) => unsupported("a loop's counter outside the loop"),

@@ -42,7 +42,7 @@ impl Emitter<'_> {
                 self.uses.planned.entry(function).or_default().insert(variable, replacement);
                 let address = match self.plan.terms[with].kind {
                     TermKind::Int(address) => Some(address),
-                    TermKind::Frame(address) => Some(address as i64),
+                    TermKind::Frame(address) | TermKind::Base(address) => Some(address as i64),
                     _ => None,
                 };
                 self.globals.note_address(variable, address);

@@ -4,6 +4,7 @@ use super::*;
 use inkwell::llvm_sys::LLVMVisibility;
 use inkwell::llvm_sys::comdat::LLVMSetComdat;
 use inkwell::llvm_sys::core::*;
+use lds_model::intrinsics::{Intrinsic, Meaning};
 use std::iter::successors;
 
 // The C API cannot delete an alias or an unused constant. These are the C++ methods, which take `this`.
@@ -78,11 +79,15 @@ impl Val {
             && matches!(self.opcode(), Opcode::LLVMCall | Opcode::LLVMInvoke | Opcode::LLVMCallBr)
     }
 
-    /// Whether it calls an intrinsic whose name starts so.
-    pub fn calls(self, prefix: &str) -> bool {
-        self.is_call()
-            && self.callee().kind() == Kind::LLVMFunctionValueKind
-            && self.callee().name().starts_with(prefix)
+    /// The intrinsic that it calls.
+    pub fn intrinsic(self) -> Option<&'static Intrinsic> {
+        let is_direct = self.is_call() && self.callee().kind() == Kind::LLVMFunctionValueKind;
+        is_direct.then(|| Intrinsic::named(&self.callee().name())).flatten()
+    }
+
+    /// Whether it calls an intrinsic with this meaning.
+    pub fn means(self, meaning: Meaning) -> bool {
+        self.intrinsic().is_some_and(|intrinsic| intrinsic.meaning == meaning)
     }
 
     /// Its name, which need not be UTF-8.

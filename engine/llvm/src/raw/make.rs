@@ -6,6 +6,12 @@ use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::debuginfo::{LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode};
 
 impl Ctx {
+    /// A struct type without a name.
+    pub fn record(self, fields: &[Ty]) -> Ty {
+        // SAFETY: the length is the list's.
+        Ty(unsafe { LLVMStructTypeInContext(self.0, array(fields), fields.len() as u32, 0) })
+    }
+
     calls! {
         fn void() -> Ty = LLVMVoidTypeInContext;
         fn int(bits: u32) -> Ty = LLVMIntTypeInContext;

@@ -39,5 +39,6 @@ impl Layout {
         fn size(ty: Ty) -> u64 = LLVMABISizeOfType;
         fn store_size(ty: Ty) -> u64 = LLVMStoreSizeOfType;
         fn align(ty: Ty) -> u32 = LLVMABIAlignmentOfType;
+        fn preferred_align(ty: Ty) -> u32 = LLVMPreferredAlignmentOfType;
     }
 }

@@ -102,6 +102,20 @@ impl Val {
             .into()
     }
 
+    /// The tags of a call's operand bundles.
+    pub fn bundle_tags(self) -> Vec<String> {
+        // SAFETY: it is a call, and each copy of a bundle is freed after its tag is copied.
+        unsafe {
+            let tag = |index| {
+                let bundle = LLVMGetOperandBundleAtIndex(self.0, index);
+                let tag = text(|length| LLVMGetOperandBundleTag(bundle, length));
+                LLVMDisposeOperandBundle(bundle);
+                tag
+            };
+            (0..LLVMGetNumOperandBundles(self.0)).map(tag).collect()
+        }
+    }
+
     pub fn parameters(self) -> impl Iterator<Item = Val> {
         (0..self.parameter_count()).map(move |index| self.parameter(index))
     }

@@ -2,8 +2,9 @@
 
 use super::Reader;
 use crate::raw::{Kind, Link, Shape, Ty, Val};
-use lds_model::FunctionId;
 use lds_model::ir::{Content, Function, Global, Linkage, Role};
+use lds_model::types::Type;
+use lds_model::{FunctionId, TypeId};
 use rustc_hash::FxHashMap;
 
 /// Whether a global is an alias.
@@ -27,7 +28,7 @@ impl Reader {
                 ty,
                 pointer_ty: self.ty(global.ty()),
                 space: global.ty().space(),
-                align: written.unwrap_or(self.module.types[ty].align),
+                align: written.unwrap_or_else(|| self.implicit_align(global, ty)),
                 linkage: linkage(global),
                 initializer: initializer.map(|value| self.value(value)),
                 is_alias,
@@ -38,6 +39,14 @@ impl Reader {
                 contents: contents.into_iter().filter_map(content).collect(),
             };
             self.module.globals.push(global);
+        }
+    }
+
+    /// The optimiser assumes the type's preferred alignment, which for a struct is above the required one.
+    fn implicit_align(&self, global: Val, ty: TypeId) -> u64 {
+        match &self.module.types[ty] {
+            Type { size: 0, align, .. } => *align,
+            _ => self.source.layout().preferred_align(global.value_type()).into(),
         }
     }
 

@@ -66,7 +66,11 @@ fn an_access_can_move_to_another_space() {
         .edits
         .extend([Edit::Operand { inst, index: 0, with }, Edit::Align { inst, index: 0, align: 8 }]);
     let text = case.compile();
-    assert!(text.contains("@k.lds.frame, i32 8), align 8") && !text.contains("%p ="), "{text}");
+    assert!(
+        text.contains("({ [8 x i8], i8 }, ptr addrspace(3) @k.lds.frame, i32 0, i32 1), align 8")
+            && !text.contains("%p ="),
+        "{text}"
+    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Item, Packer, Span};
+use super::{Item, Packer, Span, record_layout};
 
 /// How many of the items that leave the most padding are each tried in last place.
 const TRIED_LAST: usize = 3;
@@ -71,26 +71,20 @@ impl Packer {
         }
     }
 
-    /// Appends the item that needs the least padding, the most aligned and largest first. Compilers lay
-    /// out structs this way, so trying it means never doing worse than they do.
+    /// Trying the layout of compilers means never doing worse than they do.
     fn least_padding(&mut self, align: impl Fn(&Item) -> u64) {
         if self.is_done() {
             return;
         }
-        let mut order = self.order.clone();
-        order.sort_by_key(|&item| (Reverse(align(&self.items[item])), Reverse(self.items[item].size)));
-        let mut queues: Vec<_> =
-            order.chunk_by(|&a, &b| align(&self.items[a]) == align(&self.items[b])).collect();
-        self.steps += (order.len() * (2 + queues.len())) as u64;
-        let mut top = self.start;
-        let start = |top, position: usize| super::align_up(top, align(&self.items[position]));
-        while let Some(queue) = queues.iter_mut().filter(|q| !q.is_empty()).min_by_key(|q| start(top, q[0])) {
-            let item = &self.items[queue[0]];
-            let Some(address) = item.next(start(top, queue[0])) else { return };
-            self.trial[queue[0]] = address;
-            top = address.saturating_add(item.size);
-            *queue = &queue[1..];
+        let fields: Vec<_> = self.items.iter().map(|item| (item.size, align(item))).collect();
+        let aligns = fields.iter().fold(0, |all, field| all | field.1).count_ones();
+        self.steps += fields.len() as u64 * u64::from(2 + aligns);
+        self.trial = record_layout(self.start, &fields);
+        let placed = || self.items.iter().zip(&self.trial);
+        if placed().all(|(item, &address)| item.allows(address)) {
+            self.offer(
+                placed().map(|(item, address)| address.saturating_add(item.size)).fold(self.start, u64::max),
+            );
         }
-        self.offer(top);
     }
 }

@@ -3,6 +3,9 @@
 mod exhaustive;
 mod greedy;
 mod overlapping;
+mod record;
+
+pub use record::record_layout;
 
 use std::cmp::Reverse;
 use std::rc::Rc;

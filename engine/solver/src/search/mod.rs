@@ -1,6 +1,7 @@
 //! The search for one part: a construction, then local and exact improvement.
 
 mod align;
+mod arrange;
 mod exact;
 mod extras;
 mod gather;
@@ -17,7 +18,7 @@ use crate::pack::align_up;
 use crate::parts::Part;
 use crate::repair::{Block, Growth};
 use crate::state::{Hold, Mark, State};
-use crate::{FiringId, Frame, Group, KernelId};
+use crate::{FiringId, Frame, Group, KernelId, TieBreaks};
 
 /// So many parts of equal size each get all the base steps of a phase.
 const FULL_SHARES: u64 = 16;
@@ -37,6 +38,7 @@ pub(crate) fn solve<'p>(
     chooser: &mut Chooser<'p>,
     part: &Part,
     effort: u32,
+    tie_breaks: &TieBreaks,
 ) -> Outcome {
     let objective = state.index.objective;
     let has_spare = part.firings.iter().any(|&firing| chooser.role(firing).spare);
@@ -60,7 +62,9 @@ pub(crate) fn solve<'p>(
     let mut slots = part.kernels.iter().flat_map(|&kernel| index.slots.of(kernel));
     let may_pad =
         slots.any(|slot| index.problem.variables[index.slots[slot].variable as usize].is_worth_padding);
-    search.tidy(objective.without_last_bytes().filter(|_| may_pad));
+    let padded = objective.without_last_bytes().filter(|_| may_pad);
+    search.tidy(padded);
+    part.kernels.iter().for_each(|&kernel| search.arrange(kernel, padded.unwrap_or(objective), tie_breaks));
     let sizes = search.floors.iter().map(|floor| floor.extent.size).zip(baselines);
     let frame = |(&kernel, (floor, baseline))| Frame { floor, baseline, ..search.state.frame(kernel) };
     let frames = part.kernels.iter().zip(sizes).map(frame).collect();
