@@ -1,12 +1,17 @@
-"""Runs the product over the IR in ../shared, and holds it to LLVM's results and to the cases' EXPECT lines."""
+"""Runs the product over the IR in ../shared, and holds it to LLVM's results and to the cases' header lines.
 
-import json
+Arguments name the folders to run, if not all.
+"""
+
+import csv
 import re
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import faults as reproducers
+import gencase
 import measure
 from measure import CPU, LDS_OPT
 
@@ -14,14 +19,53 @@ SHARED = measure.ROOT.parent / "shared"
 LOWERINGS = ["default", "table", "hybrid", "pointer"]
 EXTRAS = ["buffer", "overlay", "promote-alloca", "bank-pad", "zero-fill", "drop-unread"]
 LEAST_SHARE_VERIFIED = 0.8
+GENERATED = 200
+# The scheduler turns some small changes into more registers, and as many others into fewer.
+MOST_SHARE_WORSE = 0.01
 
 
 def verdicts(module: Path, ir: str) -> dict[str, str]:
-    with tempfile.NamedTemporaryFile("w", suffix=".ll") as after:
-        after.write(ir)
-        after.flush()
-        report = measure.run(LDS_OPT, "verify", module, after.name, "--mcpu", CPU, "--format", "json").stdout
-    return {kernel["name"]: kernel["verdict"] for kernel in json.loads(report)["kernels"]}
+    return {kernel["name"]: kernel["verdict"] for kernel in reproducers.verify(module, ir)}
+
+
+def worse_than_llvm(module: Path, ir: str) -> tuple[list[str], int]:
+    """The kernels that lose waves or gain scratch memory, and the number of all."""
+    code, baseline = (measure.compile_ir(text) for text in (ir, measure.stock(module) or ""))
+    if code is None or baseline is None:
+        raise RuntimeError(f"llc cannot compile {module}")
+    return measure.worse_kernels(code, baseline), len(baseline.occupancy)
+
+
+def losses(module: Path, ir: str) -> Iterator[str]:
+    if module.parent.name != "upstream":
+        yield from (f"{kernel} has fewer waves or more scratch than with LLVM" for kernel in worse_than_llvm(module, ir)[0])
+
+
+def faults_of_kernel(module: Path) -> Iterator[str]:
+    with (module.parent / "MANIFEST.tsv").open(newline="") as manifest:
+        row = next(row for row in csv.DictReader(manifest, delimiter="\t") if row["file"] == module.name)
+    ir = measure.ours(module)
+    if ir is None:
+        yield "it is refused"
+        return
+    yield from losses(module, ir)
+    launch = ["--kernel", row["kernel"], "--group-size", row["group_size"], "--dynamic-lds", row["dynamic_lds"]]
+    [kernel] = reproducers.verify(module, ir, *launch, *(f"--arg={argument}" for argument in row["args"].split()))
+    if kernel["verdict"] != "same" or kernel["lds_accesses"]["ran"] == 0:
+        yield f"it is {kernel['verdict']}, with {kernel['lds_accesses']['ran']} LDS accesses run"
+
+
+def generated_hold() -> bool:
+    def compare(seed: int) -> tuple[list[str], int]:
+        with tempfile.NamedTemporaryFile("w", suffix=".ll") as file:
+            file.write(gencase.generate(seed)[0])
+            file.flush()
+            return worse_than_llvm(Path(file.name), measure.ours(Path(file.name)) or "refused")
+
+    results = measure.in_parallel(compare, range(GENERATED))
+    worse, total = sum(len(kernels) for kernels, _ in results), sum(count for _, count in results)
+    print(f"{worse} of {total} generated kernels have fewer waves or more scratch than with LLVM")
+    return total > 0 and worse <= MOST_SHARE_WORSE * total
 
 
 def faults_of_module(module: Path) -> Iterator[str]:
@@ -47,6 +91,7 @@ def faults_of_module(module: Path) -> Iterator[str]:
         checked = verdicts(module, ir)
         yield from (f"after {rules}, {kernel} differs" for kernel, verdict in checked.items() if verdict == "differs")
         if rules == "default":
+            yield from losses(module, ir)
             ours = measure.allocated(ir, measure.static_bytes(ir))
             stock = measure.allocated(ir, measure.static_bytes(measure.stock(module) or ""))
             yield from (f"{kernel} is allocated more than with LLVM" for kernel in ours if ours[kernel] > stock[kernel])
@@ -74,15 +119,26 @@ def faults_of_case(case: Path) -> Iterator[str]:
 
 
 def faults(path: Path) -> list[str]:
-    found = list(faults_of_case(path) if path.parent.name == "cases" else faults_of_module(path))
+    found = list(CHECKS[str(path.parent.relative_to(SHARED))][1](path))
     print("".join(f"FAIL {path.name}: {fault}\n" for fault in found) or f"ok   {path.name}\n", end="", flush=True)
     return found
 
 
+CHECKS = {
+    "corpus": ("*.bc", faults_of_module),
+    "upstream": ("*.ll", faults_of_module),
+    "cases": ("*.ll", faults_of_case),
+    "kernels": ("*.bc", faults_of_kernel),
+    "faults": ("*.ll", reproducers.of_rewrite),
+    "faults/verify": ("*.before.ll", reproducers.of_verify),
+}
 with_lds: list[str] = []
-paths = [path for pattern in ("corpus/*.bc", "upstream/*.ll", "cases/*.ll") for path in SHARED.glob(pattern)]
+folders = sys.argv[1:] or list(CHECKS)
+paths = [path for folder in folders for path in (SHARED / folder).glob(CHECKS[folder][0])]
 failed = sum(map(bool, measure.in_parallel(faults, sorted(paths, key=lambda path: -path.stat().st_size))))
-print(f"{with_lds.count('same')} of the corpus's {len(with_lds)} kernels with LDS verify as same")
-failed += not with_lds or with_lds.count("same") < LEAST_SHARE_VERIFIED * len(with_lds)
+if "corpus" in folders:
+    print(f"{with_lds.count('same')} of the corpus's {len(with_lds)} kernels with LDS verify as same")
+    failed += not with_lds or with_lds.count("same") < LEAST_SHARE_VERIFIED * len(with_lds)
+    failed += not generated_hold()
 print(f"shared: {max(len(paths) - failed, 0)} passed, {failed} failed")
-sys.exit(failed > 0)
+sys.exit(failed > 0 or not paths)

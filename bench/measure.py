@@ -26,6 +26,7 @@ class Compiled:
 
     lds: dict[str, int]
     occupancy: dict[str, int]
+    scratch: dict[str, int]
     instructions: int
     ds_instructions: int
     vector_registers: int
@@ -68,25 +69,51 @@ def lookups(ir: str) -> int:
     return sum("call i32 @llvm.amdgcn.lds.kernel.id" in body for body in ir.split("\ndefine "))
 
 
+def kernel_metadata(assembly: str) -> dict[str, dict[str, int]]:
+    """The numbers that the code object states for each kernel, with its callees counted in."""
+    entries = re.split(r"\n  - (?=\.)", assembly.partition("amdhsa.kernels:")[2])
+    named = ((re.search(r"\.symbol: +['\"]?(.+?)\.kd['\"]?$", entry, re.MULTILINE), entry) for entry in entries)
+    return {
+        name[1]: {key: int(value) for key, value in re.findall(r"^ {0,4}\.(\w+): +(\d+)$", entry, re.MULTILINE)}
+        for name, entry in named
+        if name
+    }
+
+
+def waves(kernel: str, vector_registers: int) -> int:
+    """The occupancy that llc prints. Where callees come later it prints a formula, which is worked out here."""
+    printed = re.findall(r"; Occupancy: (.*)", kernel)[0]
+    if printed.isdigit():
+        return int(printed)
+    most, granule, pool, _, by_lds = map(int, re.findall(r"\d+", printed)[:5])
+    return min(most, by_lds, max(1, pool // (-(-max(vector_registers, 1) // granule) * granule)))
+
+
+def worse_kernels(code: Compiled, baseline: Compiled) -> list[str]:
+    """Those with fewer waves or more scratch memory."""
+    return [
+        name
+        for name, waves in baseline.occupancy.items()
+        if code.occupancy[name] < waves or code.scratch[name] > baseline.scratch[name]
+    ]
+
+
 def compile_ir(ir: str, level: str = "-O2") -> Compiled | None:
     result = run("llc-22", level, f"-mcpu={cpu_of(ir)}", stdin=ir)
     if result.returncode != 0:
         return None
     text = result.stdout
-    kernels = text.split("\t.amdhsa_kernel ")[1:]
-
-    def by_kernel(pattern: str) -> dict[str, int]:
-        found = ((part.split("\n", 1)[0], re.search(pattern, part)) for part in kernels)
-        return {name: int(match[1]) for name, match in found if match}
+    kernels = {part.split("\n", 1)[0].strip('"'): part for part in text.split("\t.amdhsa_kernel ")[1:]}
+    described = kernel_metadata(text)
 
     def total(key: str) -> int:
         return sum(map(int, re.findall(rf"\.{key}_count: +(\d+)", text)))
 
     opcodes = re.findall(r"^\t([a-z]\w+)", text, re.MULTILINE)
     return Compiled(
-        lds=by_kernel(r"group_segment_fixed_size (\d+)"),
-        # With calls, llc prints a formula, whose fifth argument is the bound that LDS sets.
-        occupancy=by_kernel(r"; Occupancy: (?:occupancy\((?:\d+, ){4})?(\d+)"),
+        lds={name: described[name]["group_segment_fixed_size"] for name in kernels},
+        occupancy={name: waves(part, described[name]["vgpr_count"]) for name, part in kernels.items()},
+        scratch={name: described[name]["private_segment_fixed_size"] for name in kernels},
         instructions=len(opcodes),
         ds_instructions=sum(opcode.startswith("ds_") for opcode in opcodes),
         vector_registers=total("vgpr"),

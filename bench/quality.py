@@ -25,6 +25,7 @@ class Lowered:
     figures: list[int]
     allocated: dict[str, int]
     occupancy: dict[str, int]
+    scratch: dict[str, int]
 
 
 def lower(module: Path) -> dict[str, Lowered]:
@@ -42,7 +43,7 @@ def lower(module: Path) -> dict[str, Lowered]:
             allocated = measure.allocated(ir, sizes)
             memory = [sum(sizes.values()), sum(allocated.values()), sum(code.occupancy.values()), measure.lookups(ir)]
             counts = [code.instructions, code.ds_instructions, code.vector_registers, code.scalar_registers]
-            results[name] = Lowered(memory + counts, allocated, code.occupancy)
+            results[name] = Lowered(memory + counts, allocated, code.occupancy, code.scratch)
     return results
 
 
@@ -52,19 +53,21 @@ def summary(name: str, results: list[dict[str, Lowered]]) -> list[object]:
     both = [(base, own) for base, own in pairs if own]
     row: list[object] = [name, sum(name in result for result in results)]
     if len(both) < len(pairs):
-        return row + ["-"] * (len(COLUMNS) + 2)
+        return row + ["-"] * (len(COLUMNS) + 3)
     bytes_gained = [size - own.allocated[kernel] for base, own in both for kernel, size in base.allocated.items()]
     waves_gained = [own.occupancy[kernel] - waves for base, own in both for kernel, waves in base.occupancy.items()]
+    scratch_saved = [size - own.scratch[kernel] for base, own in both for kernel, size in base.scratch.items()]
     changes = [
         f"{sum(gain > 0 for gain in gains)} / {sum(gain < 0 for gain in gains)}"
-        for gains in (bytes_gained, waves_gained)
+        for gains in (bytes_gained, waves_gained, scratch_saved)
     ]
     return row + [sum(column) for column in zip(*(own.figures for _, own in both), strict=True)] + list(changes)
 
 
 def compare(title: str, modules: list[Path], details: Path) -> None:
     results = measure.in_parallel(lower, modules)
-    heading = ["lowering", "compiles", *COLUMNS, "kernels with less / more allocated", "with more / fewer waves"]
+    changes = ["kernels with less / more allocated", "with more / fewer waves", "with less / more scratch"]
+    heading = ["lowering", "compiles", *COLUMNS, *changes]
     measure.print_table(f"{title}: {len(modules)} modules", [heading, *(summary(name, results) for name in LOWERINGS)])
 
     named = list(zip((module.name for module in modules), results, strict=True))

@@ -49,15 +49,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["quality", "speed"])
     parser.add_argument("--corpus", type=Path, default=measure.ROOT.parent / "shared/corpus", help="more .bc files")
+    parser.add_argument("--kernels", type=Path, default=measure.ROOT.parent / "shared/kernels", help="and a manifest")
     arguments = parser.parse_args()
 
     corpora = {"Own sources": measure.in_parallel(lambda settings: build(*settings), BUILDS)}
     if external := sorted(arguments.corpus.glob("*.bc")):
         corpora["External corpus"] = external
+    kernels = sorted(arguments.kernels.glob("*.bc"))
     generated = measure.in_parallel(lambda seed: generate("generated", seed), range(1000))
     if arguments.only != "speed":
-        for title, modules in {**corpora, "Generated": generated[:200]}.items():
-            quality.compare(title, modules, WORK / f"{title.split()[0].lower()}.csv")
+        for title, modules in {**corpora, "Real kernels": kernels, "Generated": generated[:200]}.items():
+            if modules:
+                quality.compare(title, modules, WORK / f"{title.split()[0].lower()}.csv")
     if arguments.only != "quality":
         large = {kernels: generate(f"kernels{kernels}", 1, kernels) for kernels in (1000, 10000)}
         speed.compare(corpora, WORK / "generated", large, WORK)
