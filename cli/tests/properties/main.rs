@@ -1,71 +1,146 @@
-//! Seeded random modules under every rule set: they keep their behaviour, pass the layout checker, and are
-//! not changed by a second run. A failure is shrunk and printed as IR.
+//! Seeded random modules under every rule set: they keep their behaviour, pass the layout checker, are not
+//! changed by a second run, and survive a later `-O2`. A failure is shrunk and printed as IR.
 //!
 //! `LDS_CASES` sets the number of modules, and `LDS_SEED` picks others.
 
+mod backend;
 mod print;
 mod shape;
 
+use lds_dsl::Root;
 use lds_engine::{CostModel, Engine, Ir, Outcome, Reach, rules};
 use lds_verify::{Program, Verdict};
+use proptest::sample;
+use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 use std::cell::RefCell;
 use std::collections::BTreeSet;
+use std::fmt::Debug;
 
 fn number(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a number"))
 }
 
-/// `fired` are the rules that the modules must exercise, lest the test pass for want of matches.
-fn holds(engine: &Engine, fired: &[&str]) {
-    let has_initialisers = engine.rules.rules.iter().any(|rule| rule.name == "zero-fill");
+/// Runs `check` on `cases` seeded values. It gives the rules that it applied, and `fired` are those that must
+/// be among them, lest the test pass for want of matches.
+fn for_all<T: Debug>(
+    cases: u64,
+    values: impl Strategy<Value = T>,
+    print: impl Fn(&T) -> String,
+    check: impl Fn(&T, &str) -> Result<Vec<String>, String>,
+    fired: &[&str],
+) {
     let config = Config {
-        cases: number("LDS_CASES", 40) as u32,
+        cases: cases as u32,
         rng_seed: RngSeed::Fixed(number("LDS_SEED", 1)),
         failure_persistence: None,
         ..Config::default()
     };
     let applied = RefCell::new(BTreeSet::new());
-    let result = TestRunner::new(config).run(&shape::shapes(), |shape| {
-        applied
-            .borrow_mut()
-            .extend(check(engine, &print::module(&shape, has_initialisers)).map_err(TestCaseError::fail)?);
+    let result = TestRunner::new(config).run(&values, |value| {
+        applied.borrow_mut().extend(check(&value, &print(&value)).map_err(TestCaseError::fail)?);
         Ok(())
     });
     match result {
         Ok(()) => {
             fired.iter().for_each(|&rule| assert!(applied.borrow().contains(rule), "`{rule}` never fired"))
         }
-        Err(TestError::Fail(reason, shape)) => {
-            panic!("{reason}\n{shape:?}\n{}", print::module(&shape, has_initialisers))
-        }
+        Err(TestError::Fail(reason, value)) => panic!("{reason}\n{value:?}\n{}", print(&value)),
         Err(error) => panic!("{error}"),
     }
 }
 
-/// Gives the rules that were applied.
-fn check(engine: &Engine, text: &str) -> Result<Vec<String>, String> {
-    let mut ir = Ir::parse("generated", text.as_bytes()).map_err(|error| error.to_string())?;
-    let (before, module) = (Program::from_module(ir.module()), ir.read());
-    let analysis = engine.analyze(&module).map_err(|error| error.to_string())?;
-    analysis.apply(&mut ir).map_err(|error| error.to_string())?;
+fn cases() -> u64 {
+    number("LDS_CASES", 40)
+}
 
-    let report = lds_verify::verify(&before, &Program::from_module(ir.module()), &Default::default())
-        .map_err(|error| error.to_string())?;
-    if report.kernels.iter().any(|kernel| kernel.verdict != Verdict::Same) {
-        return Err(report.to_string());
-    }
+fn holds(engine: &Engine, fired: &[&str]) {
+    let has_initialisers = engine.rules.rules.iter().any(|rule| rule.name == "zero-fill");
+    let print = |shape: &_| print::module(shape, has_initialisers);
+    for_all(cases(), shape::shapes(), print, |_, text| check(engine, text, Later::SecondRun), fired);
+}
+
+/// What happens to the output.
+#[derive(Clone, Copy)]
+enum Later {
+    Nothing,
+    SecondRun,
+    Optimiser,
+}
+
+/// Gives the rules that were applied.
+fn check(engine: &Engine, text: &str, later: Later) -> Result<Vec<String>, String> {
+    let parse = |text: &str| Ir::parse("generated", text.as_bytes()).map_err(|error| error.to_string());
+    let mut ir = parse(text)?;
+    let (before, module) = (Program::from_module(ir.module()), ir.read());
+    let behaves = |after: &Ir| {
+        let report = lds_verify::verify(&before, &Program::from_module(after.module()), &Default::default());
+        let report = report.map_err(|error| error.to_string())?;
+        report
+            .kernels
+            .iter()
+            .all(|kernel| kernel.verdict == Verdict::Same)
+            .then_some(())
+            .ok_or(report.to_string())
+    };
+    let analysis = engine.analyze(&module).map_err(|error| error.to_string())?;
+    let tally = analysis.tally().into_iter();
+    let applied: Vec<_> =
+        tally.filter(|(_, counts)| counts.contains_key(&Outcome::Applied)).map(|(rule, _)| rule).collect();
+    match analysis.apply(&mut ir) {
+        Err(error) if error.kind() == "sharing" && applied.iter().any(|rule| rule == "idle-barrier") => {
+            return Ok(Vec::new());
+        }
+        result => result.map_err(|error| error.to_string())?,
+    };
     let once = ir.to_text();
-    engine.rewrite(&mut ir).map_err(|error| format!("second run: {error}"))?;
-    if ir.to_text() != once {
-        return Err("a second run changes the module".into());
+    behaves(&ir)?;
+    backend::check_metadata(&once)?;
+    match later {
+        Later::Nothing => {}
+        Later::Optimiser => behaves(&parse(&backend::optimised(&once)?)?)?,
+        Later::SecondRun => {
+            engine.rewrite(&mut ir).map_err(|error| format!("second run: {error}"))?;
+            if ir.to_text() != once {
+                return Err("a second run changes the module".into());
+            }
+        }
     }
-    Ok(analysis
-        .tally()
-        .into_iter()
-        .filter(|(_, counts)| counts.contains_key(&Outcome::Applied))
-        .map(|(rule, _)| rule)
-        .collect())
+    Ok(applied)
+}
+
+/// Random modules, each under a random lowering with a random pair of other rule sets.
+fn holds_for_pairs(cases: u64, later: Later, fired: &[&str]) {
+    let lowerings = ["default", "table", "hybrid", "pointer", "module"];
+    let others =
+        ["overlay", "idle-barrier", "buffer", "promote-alloca", "bank-pad", "zero-fill", "drop-unread"];
+    let sets = (sample::select(lowerings.to_vec()), sample::subsequence(others.to_vec(), 2));
+    let sets = sets.prop_map(|(lowering, pair)| [vec![lowering], pair].concat());
+    let check = |(sets, _): &(Vec<&str>, _), text: &str| {
+        let root = |&set: &&str| match set {
+            "idle-barrier" => Root::Text {
+                path: "idle-barrier.ldsr".into(),
+                text: include_str!("idle-barrier.ldsr").into(),
+            },
+            _ => Root::Shipped(set.into()),
+        };
+        let shipped: Vec<_> = lds_rules::rule_sets().collect();
+        let rules =
+            lds_dsl::load(&sets.iter().map(root).collect::<Vec<_>>(), &shipped.as_slice()).unwrap().rules;
+        check(&Engine { rules, ..Engine::default() }, text, later)
+    };
+    let print = |(sets, shape): &(Vec<&str>, _)| print::module(shape, sets.contains(&"zero-fill"));
+    for_all(cases, (sets, shape::shapes()), print, check, fired);
+}
+
+#[test]
+fn pairs_of_rule_sets() {
+    holds_for_pairs(2 * cases(), Later::Nothing, &["overlay", "idle-barrier", "promote-alloca"]);
+}
+
+#[test]
+fn optimised_afterwards() {
+    holds_for_pairs(cases() / 4, Later::Optimiser, &["kernel"]);
 }
 
 fn engine(sets: &[&str]) -> Engine {

@@ -1,6 +1,6 @@
 //! A shape as LLVM IR. Every read goes to its own place in the output, so no wrong value can hide.
 
-use crate::shape::{Op, Route, Shape, Spelling};
+use crate::shape::{Mode, Op, Route, Shape, Spelling};
 
 const GROUP: u32 = 128;
 /// The bytes of dynamic LDS that the code uses.
@@ -52,7 +52,8 @@ impl Printer<'_> {
                 (size, true) => format!("internal addrspace(3) global [{size} x i8] zeroinitializer"),
                 (size, false) => format!("internal addrspace(3) global [{size} x i8] poison"),
             };
-            self.line(format!("@v{index} = {kind}, align {}", variable.align));
+            let align = variable.align.map_or(String::new(), |align| format!(", align {align}"));
+            self.line(format!("@v{index} = {kind}{align}"));
         }
         let last = self.shape.functions.len() - 1;
         self.line(format!(
@@ -62,12 +63,14 @@ impl Printer<'_> {
              define internal ptr addrspace(3) @pass(ptr addrspace(3) %p) #0 {{ ret ptr addrspace(3) %p }}
              define internal void @launch(ptr %f, {PARAMETERS}) #0 {{ call void %f({PARAMETERS}) ret void }}"
         ));
+        self.line(include_str!("fixtures.ll"));
     }
 
     fn function(&mut self, head: &str, prologue: &str, body: &[Op]) {
         self.line(format!(
             "define {head} #0 {{
              %stack = alloca [4 x {{ i32, i8 }}], align 4, addrspace(5)
+             %callback = alloca [2 x ptr], align 8, addrspace(5)
              %id = call i32 @llvm.amdgcn.workitem.id.x()
              {prologue}
              br i1 %go, label %body, label %end
@@ -103,6 +106,31 @@ impl Printer<'_> {
                      %p{n} = select i1 %is{n}, ptr addrspace(3) @v{a}, ptr addrspace(3) @v{b}
                      store i8 9, ptr addrspace(3) %p{n}"
                 ));
+            }
+            Op::WideEither(mode, a, b) => self.wide_either(mode, [a, b]),
+            Op::DirectLoad(variable, spelling) => self.direct_load(variable, spelling),
+            Op::Atomic(variable, spelling) => {
+                let pointer = self.address(variable, spelling, "0");
+                self.line(format!("%old{n} = atomicrmw or {pointer}, i8 64 monotonic"));
+            }
+            Op::Turns => {
+                self.line(format!("%value{n} = call i32 @take_turns()"));
+                self.output(n, "i32");
+            }
+            Op::Callback(mode) => {
+                let slot = "getelementptr ptr, ptr addrspace(5) %callback, i32 1";
+                self.line(format!(
+                    "%slot{n} = {slot}
+                     %is{n} = icmp eq i32 %mode, {mode}
+                     br i1 %is{n}, label %set{n}, label %run{n}
+                     set{n}:
+                     store ptr @given, ptr addrspace(5) %slot{n}
+                     br label %run{n}
+                     run{n}:
+                     %callee{n} = load ptr, ptr addrspace(5) %slot{n}
+                     %value{n} = call i32 @given_or_fallback(ptr %callee{n})"
+                ));
+                self.output(n, "i32");
             }
             Op::Phase(variable) => {
                 let barrier = || Op::Barrier { is_fenced: true };
@@ -142,6 +170,11 @@ impl Printer<'_> {
                     "%slot{n} = and i32 %id, 3
                      %p{n} = getelementptr [4 x {{ i32, i8 }}], ptr addrspace(5) %stack, i32 0, i32 %slot{n}
                      store i32 %id, ptr addrspace(5) %p{n}
+                     %flat{n} = addrspacecast ptr addrspace(5) %p{n} to ptr
+                     %is{n} = icmp eq i32 %mode, 0
+                     %same{n} = getelementptr i8, ptr %flat{n}, i32 0
+                     %either{n} = select i1 %is{n}, ptr %flat{n}, ptr %same{n}
+                     %old{n} = atomicrmw add ptr %either{n}, i32 1 monotonic, !noalias.addrspace !{{i32 3, i32 4}}
                      %value{n} = load i32, ptr addrspace(5) %p{n}"
                 ));
                 self.output(n, "i32");
@@ -150,21 +183,40 @@ impl Printer<'_> {
         }
     }
 
-    fn address(&mut self, variable: usize, spelling: Spelling, index: &str) -> String {
-        let (n, variable) = (self.serial, variable % self.shape.variables.len());
-        let size = Some(self.shape.variables[variable].size).filter(|&size| size > 0).unwrap_or(DYNAMIC);
-        let name = format!("ptr addrspace(3) @v{variable}");
-        let (ty, base, back) = match spelling {
-            Spelling::Plain => ("ptr addrspace(3)", name, 0),
-            Spelling::Flat => ("ptr", format!("ptr addrspacecast ({name} to ptr)"), 0),
+    fn size(&self, variable: usize) -> u32 {
+        Some(self.shape.variables[variable].size).filter(|&size| size > 0).unwrap_or(DYNAMIC)
+    }
+
+    /// The type of a pointer into the variable, that pointer, and its offset.
+    fn base(&mut self, variable: usize, spelling: Spelling) -> (&'static str, String, u32) {
+        let (n, size, lds) = (self.serial, self.size(variable), "ptr addrspace(3)");
+        let name = format!("{lds} @v{variable}");
+        let computed = match spelling {
+            Spelling::Plain => return (lds, name, 0),
+            Spelling::Flat => return ("ptr", format!("ptr addrspacecast ({name} to ptr)"), 0),
             Spelling::ConstantOffset => {
-                ("ptr addrspace(3)", format!("ptr addrspace(3) getelementptr (i8, {name}, i32 {size})"), size)
+                return (lds, format!("{lds} getelementptr (i8, {name}, i32 {size})"), size);
             }
-            Spelling::Passed => {
-                self.line(format!("%passed{n} = call ptr addrspace(3) @pass({name})"));
-                ("ptr addrspace(3)", format!("ptr addrspace(3) %passed{n}"), 0)
+            Spelling::Passed => format!("call {lds} @pass({name})"),
+            Spelling::Frozen => format!("freeze {name}"),
+            Spelling::Selected => {
+                self.line(format!(
+                    "%twin{n} = getelementptr i8, {name}, i32 0\n%pick{n} = icmp eq i32 %mode, 1"
+                ));
+                format!("select i1 %pick{n}, {name}, {lds} %twin{n}")
+            }
+            Spelling::Integer => {
+                self.line(format!("%number{n} = ptrtoint {name} to i32"));
+                format!("inttoptr i32 %number{n} to {lds}")
             }
         };
+        self.line(format!("%base{n} = {computed}"));
+        (lds, format!("{lds} %base{n}"), 0)
+    }
+
+    fn address(&mut self, variable: usize, spelling: Spelling, index: &str) -> String {
+        let (n, variable) = (self.serial, variable % self.shape.variables.len());
+        let (size, (ty, base, back)) = (self.size(variable), self.base(variable, spelling));
         // From the end, so that a frame that is too short shows.
         self.line(format!(
             "%wrapped{n} = urem i32 {index}, {size}
@@ -175,9 +227,49 @@ impl Printer<'_> {
         format!("{ty} %p{n}")
     }
 
-    fn call(&mut self, callee: usize, route: Route, mode: Option<u8>) {
+    fn wide_either(&mut self, mode: u8, pair: [usize; 2]) {
+        let (n, [a, b]) = (self.serial, pair.map(|variable| variable % self.shape.variables.len()));
+        let [first, second] = [a, b].map(|variable| self.shape.variables[variable]);
+        if first.size.min(second.size) >= 16 {
+            self.line(format!(
+                "%is{n} = icmp eq i32 %mode, {mode}
+                 %p{n} = select i1 %is{n}, ptr addrspace(3) @v{a}, ptr addrspace(3) @v{b}
+                 store <4 x i32> splat (i32 9), ptr addrspace(3) %p{n}, align {}",
+                first.assumed_align().min(second.assumed_align())
+            ));
+        }
+    }
+
+    /// Each of the two waves fills 256 bytes.
+    fn direct_load(&mut self, variable: usize, spelling: Spelling) {
+        let (n, variable) = (self.serial, variable % self.shape.variables.len());
+        if self.shape.variables[variable].size < 4 * GROUP || self.shape.cpu == "gfx1100" {
+            return;
+        }
+        // The intrinsic takes no flat pointer.
+        let spelling = if matches!(spelling, Spelling::Flat) { Spelling::Plain } else { spelling };
+        let (_, base, back) = self.base(variable, spelling);
+        let from = self.place(n);
+        self.op(&Op::Barrier { is_fenced: true });
+        self.line(format!(
+            "%first{n} = call i32 @llvm.amdgcn.readfirstlane(i32 %id)
+             %start{n} = getelementptr i8, {base}, i32 -{back}
+             %to{n} = getelementptr i32, ptr addrspace(3) %start{n}, i32 %first{n}
+             call void @llvm.amdgcn.global.load.lds({from}, ptr addrspace(3) %to{n}, i32 4, i32 0, i32 0)"
+        ));
+        self.ops(&[Op::Barrier { is_fenced: true }, Op::Read(variable, Spelling::Plain)]);
+    }
+
+    fn call(&mut self, callee: usize, route: Route, mode: Mode) {
         let (n, function) = (self.serial, callee % self.shape.functions.len());
-        let mode = mode.map_or("%mode".to_owned(), |mode| mode.to_string());
+        let mode = match mode {
+            Mode::Callers => "%mode".to_owned(),
+            Mode::Fixed(mode) => mode.to_string(),
+            Mode::Obscure => {
+                self.line(format!("%mode{n} = call i32 @obscure_mode(ptr addrspace(1) %out)"));
+                format!("%mode{n}")
+            }
+        };
         let arguments = format!("ptr addrspace(1) %out, i32 {mode}, i32 %less");
         let holder = match route {
             Route::Direct => return self.line(format!("call void @f{function}({arguments})")),
