@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use crate::processor::Processor;
 use crate::program::{Class, Function, Parameter, Program, space};
 use crate::run::{MAX_GROUP_SIZE, MAX_LDS};
 use crate::scalar::mask;
@@ -171,6 +172,10 @@ fn integer(text: &str, bits: u8) -> Option<u64> {
 pub(crate) type Given = Vec<(usize, Vec<u64>)>;
 
 impl Options {
+    pub(crate) fn processor(&self) -> Processor {
+        Processor::named(self.cpu.as_deref().unwrap_or_default())
+    }
+
     pub(crate) fn selects(&self, kernel: &Function) -> bool {
         self.kernel.as_ref().is_none_or(|name| *name == kernel.name)
     }

@@ -1,5 +1,10 @@
 //! A module as plain data: every value is split into scalars of at most 64 bits, one register each.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::matrix::Product;
+use crate::observe::{Ordering, Space};
+use crate::processor::Processor;
 use crate::scalar::Pure;
 
 /// Address spaces with a meaning of their own. All the others are global memory.
@@ -8,6 +13,10 @@ pub(crate) mod space {
     pub const REGION: u32 = 2;
     pub const LDS: u32 = 3;
     pub const PRIVATE: u32 = 5;
+    /// A buffer resource with an offset.
+    pub const FAT: u32 = 7;
+    /// An address that was computed from a buffer resource, which keeps only 48 bits of its base.
+    pub const BUFFER: u32 = 8;
 }
 
 /// An LLVM module, translated for the interpreter.
@@ -16,6 +25,13 @@ pub struct Program {
     pub(crate) functions: Vec<Function>,
     pub(crate) variables: Vec<Variable>,
     pub(crate) constants: Vec<Constant>,
+    pub(crate) variable_ids: FxHashMap<String, u32>,
+    /// Where the LDS variables that have an address end.
+    pub(crate) placed_lds: Option<u64>,
+    /// Whether any code finds dynamic LDS by itself.
+    pub(crate) has_dynamic_lds: bool,
+    /// The code object version, times 100.
+    pub(crate) code_object: u64,
 }
 
 impl Program {
@@ -23,8 +39,19 @@ impl Program {
         self.functions.iter().enumerate().filter_map(|(id, f)| Some((id, f, f.kernel.as_ref()?)))
     }
 
-    pub(crate) fn instruction(&self, site: Site) -> &Instruction {
+    /// The symbols of the kernels, in the module's order.
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
+        self.kernels().map(|(_, function, _)| &function.name[..])
+    }
+
+    /// The instruction at a site that a run of this program gave.
+    pub fn instruction(&self, site: Site) -> &Instruction {
         &self.functions[site.function as usize].instructions[site.instruction as usize]
+    }
+
+    /// The symbol of the function that holds a site.
+    pub fn function_name(&self, site: Site) -> &str {
+        &self.functions[site.function as usize].name
     }
 }
 
@@ -51,6 +78,12 @@ pub(crate) struct Variable {
     pub dimensions: Vec<u64>,
     pub absolute: Option<u64>,
     pub contents: Contents,
+    /// Whether the host cannot see it, so that an optimiser may change or drop it.
+    pub is_internal: bool,
+    /// Whether it has a use other than being stored to.
+    pub is_read: bool,
+    /// The width of its type, if that is an integer.
+    pub integer_bits: Option<u32>,
 }
 
 impl Variable {
@@ -87,6 +120,10 @@ pub(crate) enum Class {
     Integer,
     Float(crate::float::Format),
     Pointer(u32),
+    /// The upper half of a buffer resource, which starts with its number of records.
+    Extent,
+    /// The offset in a fat pointer.
+    Offset,
 }
 
 #[derive(Debug, Default)]
@@ -105,24 +142,69 @@ pub(crate) struct Function {
     pub registers: u32,
     pub denied: Inputs,
     pub address_taken: bool,
+    /// The variables that it names.
+    pub variables: Vec<u32>,
     /// The strictest alignment of the dynamic LDS variables that it names.
     pub dynamic_align: Option<u64>,
 }
 
+/// An instruction of the module.
 #[derive(Debug)]
-pub(crate) struct Instruction {
+#[non_exhaustive]
+pub struct Instruction {
+    /// Its text, without metadata.
     pub text: Box<str>,
-    /// `file:line`, from debug information.
-    pub source: Option<Box<str>>,
+    /// Where it comes from, if there is debug information.
+    pub source: Option<Box<Source>>,
     /// Whether it accesses memory through a pointer that visibly points to LDS.
-    pub accesses_lds: bool,
+    pub(crate) accesses_lds: bool,
+    /// Read only in modules with direct-to-LDS loads.
+    pub(crate) scopes: Option<Box<Scopes>>,
 }
 
-/// An instruction of a program.
+/// A place in a source file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Source {
+    /// The folder that `file` is relative to.
+    pub directory: String,
+    /// The file, as the compiler was given it.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+    /// The column, from 1, or 0 if it is not known.
+    pub column: u32,
+}
+
+/// Names an instruction of a [`Program`]. Sites sort in the module's order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Site {
+#[non_exhaustive]
+pub struct Site {
+    /// The function's position in the module, declarations included.
     pub function: u32,
+    /// The instruction's position in the function.
     pub instruction: u32,
+}
+
+/// An instruction's `!alias.scope` and `!noalias`, as pairs of a domain and a scope.
+#[derive(Debug)]
+pub(crate) struct Scopes {
+    own: Vec<(usize, usize)>,
+    apart: FxHashSet<(usize, usize)>,
+}
+
+impl Scopes {
+    pub fn new(mut own: Vec<(usize, usize)>, apart: Vec<(usize, usize)>) -> Scopes {
+        own.sort_unstable();
+        Scopes { own, apart: apart.into_iter().collect() }
+    }
+
+    pub fn may_alias(&self, other: &Scopes) -> bool {
+        let excludes = |a: &Scopes, b: &Scopes| {
+            b.own.chunk_by(|x, y| x.0 == y.0).any(|domain| domain.iter().all(|scope| a.apart.contains(scope)))
+        };
+        !excludes(self, other) && !excludes(other, self)
+    }
 }
 
 #[derive(Debug)]
@@ -130,10 +212,13 @@ pub(crate) struct Kernel {
     pub parameters: Vec<Parameter>,
     pub lds_size: Option<u64>,
     pub id: Option<u64>,
+    pub processor: Processor,
     pub wave_size: Option<usize>,
     pub required_group: Option<[u32; 3]>,
     /// The least and the most work-items of a group.
     pub group_range: (u32, u32),
+    /// The most groups of a grid, on each axis.
+    pub max_groups: [u32; 3],
 }
 
 #[derive(Debug)]
@@ -142,6 +227,7 @@ pub(crate) struct Parameter {
     /// The scalars of the value, or of the pointee if it is passed by reference.
     pub parts: Vec<Part>,
     pub by_reference: bool,
+    pub is_used: bool,
     /// Its place in the kernel-argument segment.
     pub offset: u64,
 }
@@ -207,6 +293,14 @@ pub(crate) enum Op {
         to: u32,
         args: Box<[Operand]>,
     },
+    Wave {
+        op: WaveOp,
+        to: u32,
+        args: Box<[Operand]>,
+    },
+    Wide(Box<Wide>),
+    Opaque(Box<Opaque>),
+    Assume(Operand),
     Call {
         callee: Callee,
         args: Box<[Operand]>,
@@ -214,6 +308,15 @@ pub(crate) enum Op {
         results: u32,
         denied: Inputs,
     },
+    DirectLoad(Box<DirectLoad>),
+    Fence {
+        ordering: Ordering,
+        only: Option<Space>,
+    },
+    Wait(Counts),
+    /// Arrives at the group's barrier.
+    Arrive,
+    /// Waits until all waves have arrived.
     Barrier,
     /// Relies on the lanes of a wave running together, and does nothing else.
     WaveBarrier,
@@ -234,8 +337,48 @@ pub(crate) struct Access {
     pub pointer: Operand,
     pub space: u32,
     pub align: u32,
-    /// Volatile or atomic, so a loop around it may be waiting for another wave.
-    pub polls: bool,
+    /// Whether the hardware needs that alignment, whatever the module promises.
+    pub is_for_hardware: bool,
+    /// Whether, as a load from global memory, it takes a place in the counter that `vmcnt` tests.
+    pub is_counted: bool,
+    pub is_volatile: bool,
+    pub ordering: Option<Ordering>,
+}
+
+impl Access {
+    pub fn plain(pointer: Operand, space: u32, align: u32) -> Access {
+        let align = align.max(1);
+        Access {
+            pointer,
+            space,
+            align,
+            is_for_hardware: false,
+            is_counted: true,
+            is_volatile: false,
+            ordering: None,
+        }
+    }
+}
+
+/// A load from global memory straight into LDS.
+#[derive(Debug)]
+pub(crate) struct DirectLoad {
+    pub from: Access,
+    pub to: Access,
+    pub size: u8,
+    pub is_async: bool,
+}
+
+/// How many of a wave's accesses a wait leaves outstanding.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Counts {
+    /// The operand of `s_waitcnt`, whose fields depend on the processor.
+    Packed(u32),
+    Named {
+        loads: Option<u32>,
+        lds: Option<u32>,
+    },
+    Async(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -269,17 +412,62 @@ pub(crate) enum LaneOp {
     ForwardPermute,
     Swizzle,
     Dpp,
+    Dpp8,
     Permute16 {
         across: bool,
+        /// Whether each lane has a selector of its own.
+        is_variable: bool,
     },
     SwapHalves,
     Reduce(Pure),
-    /// A one-block MFMA of `size` x `size` x `depth`, with inputs of this format and f32 results.
-    Matrix {
-        size: u8,
-        depth: u8,
-        format: crate::float::Format,
+    /// `v_permlane16_swap` and `v_permlane32_swap`, of which this is the first or the second result.
+    Swap {
+        lanes: u8,
+        is_second: bool,
     },
+    /// A copy, if no lane is idle. The values of idle lanes are not kept.
+    WholeWave,
+}
+
+/// An operation on several registers of all lanes at once.
+#[derive(Debug)]
+pub(crate) enum WaveOp {
+    Multiply(Box<Product>),
+    Transpose(Transpose),
+}
+
+/// Each lane gets, as its `n`th element, the one of lane `source(lane, n)` whose index is the lane's number
+/// modulo the number of elements.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Transpose {
+    pub element_bits: u8,
+    pub scalar_bits: u8,
+    pub source: fn(usize, usize) -> usize,
+}
+
+/// Gives the result for the operands and their width, unless it is poison.
+pub(crate) type WideFunction = fn([u128; 3], u32) -> Option<u128>;
+
+/// An operation on integers of up to 128 bits, which take two registers each.
+#[derive(Debug)]
+pub(crate) struct Wide {
+    pub function: WideFunction,
+    /// The widths of the operands and of the result.
+    pub from: u32,
+    pub bits: u32,
+    pub to: u32,
+    pub args: [[Operand; 2]; 3],
+}
+
+/// An intrinsic without effects whose meaning is not known. Its results are a hash of its name and operands,
+/// which serves to compare two runs: they agree if they give it the same.
+#[derive(Debug)]
+pub(crate) struct Opaque {
+    pub name_hash: u64,
+    pub reads_other_lanes: bool,
+    pub to: u32,
+    pub results: Box<[Part]>,
+    pub args: Box<[Operand]>,
 }
 
 /// A value that the launch provides.
@@ -298,6 +486,7 @@ pub(crate) enum Input {
     KernelId,
     Arguments,
     WaveSize,
+    WaveId,
     StaticLdsSize,
 }
 

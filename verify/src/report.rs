@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+/// Starts each note or reason that blames the input.
+pub(crate) const INPUT_FAULT: &str = "the input is at fault: ";
+
 /// The verdicts for a module's kernels, in the order of BEFORE.
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
@@ -60,7 +63,7 @@ pub struct Coverage {
 pub struct LaunchReport {
     /// The work-group's size in x, y and z.
     pub group_size: [u32; 3],
-    /// The work-group's x index.
+    /// The work-group's x index. A later group's y and z indices, if the kernel reads them, are 1 and 2 more.
     pub group_index: u32,
     /// The value of each parameter.
     pub arguments: Vec<String>,
@@ -90,7 +93,7 @@ pub enum FaultKind {
     OutsideFrame,
     /// An LDS access lacks the alignment that it states.
     Misaligned,
-    /// A read finds bytes that another variable overwrote.
+    /// A read finds bytes that another variable overwrote, or there is a race that BEFORE lacks.
     Overwritten,
     /// An input is used although an `amdgpu-no-*` attribute denies it.
     DeniedInput,
@@ -98,7 +101,7 @@ pub enum FaultKind {
     NoKernelId,
     /// AFTER traps, hangs, leaves an alloca or calls what is no function.
     Crash,
-    /// AFTER lacks the kernel, or has it with other parameters.
+    /// AFTER lacks the kernel, or cannot be launched wherever BEFORE can.
     MissingKernel,
 }
 
@@ -113,6 +116,13 @@ pub struct Position {
     pub instruction: String,
     /// `file:line`, if there is debug information.
     pub source: Option<String>,
+}
+
+impl KernelReport {
+    /// The faults of BEFORE itself, such as races, that the reason and the notes name.
+    pub fn input_faults(&self) -> impl Iterator<Item = &str> {
+        self.reason.iter().chain(&self.notes).filter_map(|text| text.strip_prefix(INPUT_FAULT))
+    }
 }
 
 impl Report {

@@ -6,6 +6,8 @@ use crate::float::{FloatOp, Format};
 pub(crate) const LDS_APERTURE: u64 = 0x7f10_0000;
 /// The upper half of a flat pointer to private memory.
 pub(crate) const PRIVATE_APERTURE: u64 = 0x7f20_0000;
+/// The address of an access past the end of a buffer.
+pub(crate) const NOWHERE: u64 = u64::MAX;
 /// The null pointer of LDS and of private memory.
 const SEGMENT_NULL: u64 = 0xffff_ffff;
 /// Separate allocations lie at least `1 << ALLOCATION_BITS` bytes apart.
@@ -51,6 +53,8 @@ pub(crate) struct Pure {
     pub to: u8,
     pub no_signed_wrap: bool,
     pub no_unsigned_wrap: bool,
+    /// `exact`, `disjoint`, `nneg` or `samesign`, whichever suits its kind.
+    pub has_promise: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -99,7 +103,7 @@ pub(crate) enum Kind {
 
 impl Pure {
     pub fn new(kind: Kind, from: u8, to: u8) -> Pure {
-        Pure { kind, from, to, no_signed_wrap: false, no_unsigned_wrap: false }
+        Pure { kind, from, to, no_signed_wrap: false, no_unsigned_wrap: false, has_promise: false }
     }
 
     #[inline(always)]
@@ -153,16 +157,40 @@ impl Pure {
         }
     }
 
-    /// Whether the operands break an `nsw` or `nuw` flag.
-    pub fn overflows(self, [a, b, _]: [u64; 3]) -> bool {
+    pub fn makes_lds_flat(self) -> bool {
+        matches!(self.kind, Kind::ToFlat { aperture } if u64::from(aperture) == LDS_APERTURE)
+    }
+
+    pub fn has_flags(self) -> bool {
+        self.no_signed_wrap || self.no_unsigned_wrap || self.has_promise
+    }
+
+    /// Whether the operands break one of the flags, which makes the result poison.
+    pub fn breaks_flags(self, [a, b, _]: [u64; 3]) -> bool {
+        let is_negative = |value| signed(value, self.from) < 0;
+        match self.kind {
+            Kind::Index => is_negative(b),
+            _ if !self.has_promise => self.overflows(a, b),
+            Kind::Or => a & b != 0,
+            Kind::ShiftRight | Kind::ShiftRightSigned => u64::from(a.trailing_zeros()) < b,
+            Kind::Divide { signed, .. } => {
+                Pure { kind: Kind::Divide { signed, remainder: true }, ..self }.bits([a, b, 0]) != 0
+            }
+            Kind::Copy | Kind::Float(..) => is_negative(a),
+            _ => is_negative(a) != is_negative(b),
+        }
+    }
+
+    fn overflows(self, a: u64, b: u64) -> bool {
         let exact = |a: i128, by: i128| match self.kind {
             Kind::Add => a + by,
             Kind::Sub => a - by,
             Kind::Mul => a.wrapping_mul(by),
+            Kind::Copy => a,
             _ => a << (b & 63),
         };
         let (result, sign) = (self.bits([a, b, 0]), |value| i128::from(signed(value, self.from)));
-        (self.no_signed_wrap && exact(sign(a), sign(b)) != sign(result))
+        (self.no_signed_wrap && exact(sign(a), sign(b)) != i128::from(signed(result, self.to)))
             || (self.no_unsigned_wrap && exact(a.into(), b.into()) != i128::from(result))
     }
 

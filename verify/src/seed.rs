@@ -9,6 +9,10 @@ pub(crate) fn mix(a: u64, b: u64) -> u64 {
     x ^ x >> 31
 }
 
+pub(crate) fn hash(name: &str) -> u64 {
+    name.bytes().fold(0, |hash, byte| mix(hash, byte.into()))
+}
+
 /// What global memory holds before anything writes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pattern {

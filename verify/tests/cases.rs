@@ -3,6 +3,8 @@
 //! A file holds both modules: lines that start with `-` are only in BEFORE, and those with `+` only in
 //! AFTER. Comments of the form `; KEY: VALUE` set options, or name the fault to expect.
 
+mod observing;
+
 use std::path::Path;
 
 use inkwell::OptimizationLevel;

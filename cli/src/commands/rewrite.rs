@@ -80,6 +80,7 @@ impl Args {
                 self.engine.mcpu.clone(),
             )?;
             output::remark(report.to_string());
+            verify::warn_of_gaps(&report, &source.name);
             verify::judge(&report, self.verification.strict)?;
             summary["verify"] = serde_json::json!(report);
         }

@@ -4,6 +4,7 @@ use crate::Failure;
 use crate::files::Source;
 use crate::output::{self, Format};
 use lds_verify::{Argument, GroupSize, Options, Program, Report, Verdict};
+use miette::{MietteDiagnostic, Severity};
 use std::path::{Path, PathBuf};
 
 /// Run each kernel of two modules in an interpreter, and compare what they write
@@ -76,6 +77,27 @@ impl VerifyArgs {
         let Self { seed, group_size, arg: arguments, dynamic_lds, orders, steps, kernel, .. } = self.clone();
         let options = Options { seed, group_size, arguments, dynamic_lds, orders, steps, kernel, cpu };
         lds_verify::verify(before, after, &options).map_err(|error| Failure::usage(error.to_string()))
+    }
+}
+
+/// A rewrite that goes ahead must not look verified where it is not.
+pub fn warn_of_gaps(report: &Report, input: &str) {
+    for kernel in &report.kernels {
+        let (name, fault) = (&kernel.name, kernel.input_faults().next());
+        let message = match (kernel.verdict, fault) {
+            (Verdict::NotChecked, Some(_)) => {
+                format!("nothing was checked for `{name}`, as the input is at fault")
+            }
+            (Verdict::NotChecked, None) => format!("nothing was checked for `{name}`"),
+            (Verdict::Same, Some(_)) => {
+                format!("the input is at fault in `{name}`, so nothing was checked that depends on the fault")
+            }
+            _ => continue,
+        };
+        let mut warning =
+            MietteDiagnostic::new(format!("{input}: {message}")).with_severity(Severity::Warning);
+        warning.help = fault.or(kernel.reason.as_deref()).map(String::from);
+        output::diagnose(&warning);
     }
 }
 

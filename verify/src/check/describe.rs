@@ -2,8 +2,8 @@
 
 use super::pairing::Pairing;
 use super::{Pair, Side};
-use crate::program::{Class, Input, Site};
-use crate::report::{Fault, FaultKind, Position};
+use crate::program::{Class, Site};
+use crate::report::{Fault, FaultKind, INPUT_FAULT, Position};
 use crate::run::{Launch, Memory, Outcome, Place, Stop};
 use crate::scalar::Value;
 
@@ -19,7 +19,7 @@ impl Side<'_> {
             work_item: launch.item_id(place.item),
             function: self.program.functions[place.site.function as usize].name.clone(),
             instruction: instruction.text.to_string(),
-            source: instruction.source.as_deref().map(String::from),
+            source: instruction.source.as_ref().map(|source| format!("{}:{}", source.file, source.line)),
         }
     }
 
@@ -29,43 +29,18 @@ impl Side<'_> {
     }
 
     pub fn describe_stop(self, stop: &Stop, memory: &Memory) -> String {
-        let what = match stop {
-            Stop::OutsideLds { address, size } if memory.frame_size() > 0 || self.name == "AFTER" => format!(
-                "accesses {size} bytes at LDS address {}, outside the frame of {} bytes",
-                *address as i32,
-                memory.frame_size()
-            ),
-            Stop::OutsideLds { .. } => "accesses LDS outside its variables".into(),
-            Stop::Misaligned { address, align } => {
-                format!("accesses LDS address {address}, which is not aligned to {align} bytes")
-            }
-            Stop::OutsidePrivate => "accesses private memory outside its allocas".into(),
-            Stop::Denied { input, function } => {
-                let attribute =
-                    Input::ATTRIBUTES.iter().find(|(known, _)| known == input).map_or("", |entry| entry.1);
-                let function = &self.program.functions[*function as usize].name;
-                format!("uses an input that \"{attribute}\" denies, on @{function} or the call of it")
-            }
-            Stop::NoKernelId => {
-                "reads the kernel id, but the kernel has no !llvm.amdgcn.lds.kernel.id".into()
-            }
-            Stop::Trap => "traps or reaches `unreachable`".into(),
-            Stop::NoFunction => "calls an address that is no function".into(),
-            Stop::Deadlock => "waits for memory that nothing changes".into(),
-            Stop::Unknown => "executes an unknown operation".into(),
-            Stop::NoBody { function } => {
-                format!("calls the unknown function @{}", self.program.functions[*function as usize].name)
-            }
-            Stop::Steps => "reaches the step limit".into(),
-            Stop::Limit(what) => format!("exceeds the interpreter's limit on {what}"),
-        };
-        format!("{} {what}", self.name)
+        format!("{} {}", self.name, stop.describe(memory))
     }
 
     /// Why a run that stopped allows no comparison.
     pub fn excuse(self, outcome: &Outcome) -> Option<String> {
         let (stop, place) = outcome.stop.as_ref()?;
-        Some(format!("{}, at {}", self.describe_stop(stop, &outcome.memory), self.describe_site(place.site)))
+        let blame = if matches!(stop, Stop::OutsideLds { .. }) { INPUT_FAULT } else { "" };
+        Some(format!(
+            "{blame}{}, at {}",
+            self.describe_stop(stop, &outcome.memory),
+            self.describe_site(place.site)
+        ))
     }
 }
 
@@ -114,7 +89,8 @@ impl Pair<'_> {
         if let Some(variable) = memory.variable_at(address) {
             return format!("byte {} of @{}", address as u32, variable.name);
         }
-        for (index, (parameter, scalars)) in self.kernel.parameters.iter().zip(&launch.arguments).enumerate()
+        for (index, (parameter, scalars)) in
+            self.before.kernel().parameters.iter().zip(&launch.arguments).enumerate()
         {
             let mut pointers =
                 parameter.parts.iter().zip(scalars).filter(|(p, _)| matches!(p.class, Class::Pointer(_)));

@@ -3,8 +3,9 @@
 use super::describe::{describe_byte, fault_kind};
 use super::pairing::{Pairing, pair};
 use super::{Pair, Side, outputs};
+use crate::observe::{Observer, Races, Space};
 use crate::report::{Fault, FaultKind};
-use crate::run::{Launch, Outcome, Place, Reference, Setup, Spare, Stop};
+use crate::run::{Context, Launch, Memory, Outcome, Place, Reference, Setup, Spare, Stop, run};
 
 pub enum Judgement {
     Agrees,
@@ -15,47 +16,120 @@ pub enum Judgement {
     Void(String),
 }
 
+/// How thoroughly a launch is compared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// In one order of the waves.
+    Once,
+    Full,
+}
+
+/// What the comparison of one launch showed.
+pub struct Finding {
+    pub judgement: Judgement,
+    /// The faults of BEFORE itself: what each concerns, and its note.
+    pub input_faults: Vec<(String, String)>,
+    pub after_accessed_lds: bool,
+    /// An intrinsic of unknown meaning that ran.
+    pub opaque: Option<String>,
+}
+
 /// A launch, and a completed run of BEFORE on it.
-struct Trial<'a> {
-    pair: &'a Pair<'a>,
-    launch: &'a Launch,
-    setup: Setup,
-    before: Outcome<'a>,
+pub struct Trial<'a> {
+    pub(super) pair: &'a Pair<'a>,
+    pub launch: &'a Launch,
+    pub setup: Setup,
+    /// What an earlier launch left in BEFORE's and in AFTER's variables.
+    pub earlier: Option<[&'a Memory<'a>; 2]>,
+    pub before: Outcome<'a>,
+    /// Whether AFTER did what makes the order of its waves matter, as far as its races show.
+    needs_interleaving: bool,
 }
 
 impl<'a> Pair<'a> {
-    /// `first` is BEFORE's run with the first order of the waves.
-    pub(super) fn judge(&'a self, launch: &'a Launch, first: Outcome<'a>, spare: &mut Spare) -> Judgement {
-        let orders = if launch.items() > launch.wave_size { self.options.orders } else { 1 };
-        let mut first = Trial { pair: self, launch, setup: self.setup(0), before: first };
-        let mut judgement = first.judge(spare);
+    /// `before` is BEFORE's run with the first order of the waves.
+    pub(super) fn judge(
+        &'a self,
+        launch: &'a Launch,
+        before: Outcome<'a>,
+        depth: Depth,
+        spare: &mut Spare,
+    ) -> Finding {
+        let orders =
+            if launch.items() > launch.wave_size && depth == Depth::Full { self.options.orders } else { 1 };
+        let opaque = before.record.opaque.map(|(site, _)| self.before.describe_site(site));
+        let mut finding = Finding {
+            judgement: Judgement::Agrees,
+            input_faults: Vec::new(),
+            after_accessed_lds: false,
+            opaque,
+        };
+        let mut first = Trial {
+            pair: self,
+            launch,
+            setup: self.setup(0),
+            earlier: None,
+            before,
+            needs_interleaving: false,
+        };
+        finding.judgement = first.judge(spare, Some(&mut finding));
         for setup in (1..orders).map(|order| self.setup(order)) {
-            if matches!(judgement, Judgement::Differs(..)) {
+            if matches!(finding.judgement, Judgement::Differs(..)) {
                 break;
             }
-            let mut trial =
-                Trial { pair: self, launch, setup, before: self.before.run(launch, setup, spare) };
             // An order in which BEFORE itself fails has nothing to compare.
-            if trial.before.stop.is_none() {
-                match trial.judge(spare) {
-                    Judgement::Agrees => {}
-                    other => judgement = other,
-                }
+            match Trial::new(self, launch, setup, None, spare).map(|mut trial| trial.judge(spare, None)) {
+                None | Some(Judgement::Agrees) => {}
+                Some(other) => finding.judgement = other,
             }
         }
-        if orders > 1 && matches!(judgement, Judgement::Agrees) {
-            judgement = first.judge_interleaved(spare);
+        if orders > 1 && first.needs_interleaving && matches!(finding.judgement, Judgement::Agrees) {
+            finding.judgement = first.judge_interleaved(spare);
         }
-        judgement
+        finding
     }
 
-    pub(super) fn setup(&self, order: u32) -> Setup {
+    fn setup(&self, order: u32) -> Setup {
         Setup { order, steps: self.options.steps, ..Setup::default() }
     }
 }
 
 impl<'a> Trial<'a> {
-    fn after_setup(&self) -> Setup {
+    /// Runs BEFORE, and fails if that does not complete.
+    pub(super) fn new(
+        pair: &'a Pair<'a>,
+        launch: &'a Launch,
+        setup: Setup,
+        earlier: Option<[&'a Memory<'a>; 2]>,
+        spare: &mut Spare,
+    ) -> Option<Self> {
+        let context = Context { observer: None, earlier: earlier.map(|memories| memories[0]) };
+        let before = run(pair.before.program, pair.before.kernel, launch, setup, spare, context);
+        before.stop.is_none().then_some(Trial {
+            pair,
+            launch,
+            setup,
+            earlier,
+            before,
+            needs_interleaving: false,
+        })
+    }
+
+    fn run(&self, side: Side<'a>, setup: Setup, spare: &mut Spare, races: Option<&mut Races>) -> Outcome<'a> {
+        let earlier = self.earlier.map(|memories| memories[usize::from(setup.reference.is_some())]);
+        let observer = races.map(|races| -> &mut dyn Observer { races });
+        run(side.program, side.kernel, self.launch, setup, spare, Context { observer, earlier })
+    }
+
+    pub fn run_before(&self, setup: Setup, spare: &mut Spare, races: Option<&mut Races>) -> Outcome<'a> {
+        self.run(self.pair.before, setup, spare, races)
+    }
+
+    pub fn run_after(&self, setup: Setup, spare: &mut Spare, races: Option<&mut Races>) -> Outcome<'a> {
+        self.run(self.pair.after, setup, spare, races)
+    }
+
+    pub fn after_setup(&self) -> Setup {
         let mut reference: Reference = self.before.record.liberties;
         // Dynamic bytes that the kernel does not use would hide a frame that is too short.
         if let Some(given) = self.pair.options.dynamic_lds.filter(|_| reference.dynamic_lds > 0) {
@@ -72,10 +146,11 @@ impl<'a> Trial<'a> {
         kinds.into_iter().flat_map(|(setup, orders)| (0..orders).map(move |order| Setup { order, ..setup }))
     }
 
-    fn judge(&mut self, spare: &mut Spare) -> Judgement {
-        let setup = self.after_setup();
-        let mut after = self.pair.after.run(self.launch, setup, spare);
-        let pairing = pair(&self.before.record.trace, &self.before.memory.spans, &after.record.trace);
+    /// With a `finding` to fill in, it also looks for races, which show whatever the order of the waves.
+    pub fn judge(&mut self, spare: &mut Spare, finding: Option<&mut Finding>) -> Judgement {
+        let (setup, mut races) = (self.after_setup(), Races::new(&[Space::Lds]));
+        let mut after = self.run_after(setup, spare, finding.is_some().then_some(&mut races));
+        let pairing = pair(&self.before.record.trace, &self.before.memory.lds.variables, &after.record.trace);
         let mut judgement = self.compare(&mut after, setup, &pairing, spare);
         // With variables missing from the pairing, an overwrite only explains a fault that shows otherwise.
         if (pairing.lost.is_empty() || matches!(judgement, Judgement::Differs(..)))
@@ -83,13 +158,64 @@ impl<'a> Trial<'a> {
         {
             judgement = Judgement::Differs(reason, fault);
         }
-        match (judgement, self.before.record.doubt) {
-            (Judgement::Differs(_, fault), Some((what, site))) if !is_unconditional(fault.kind) => {
-                let site = self.pair.before.describe_site(site);
-                Judgement::Void(format!("the runs differ, but BEFORE {what}, at {site}"))
-            }
-            (judgement, _) => judgement,
+        if matches!(judgement, Judgement::Agrees) {
+            judgement = self
+                .judge_unwritten(&after)
+                .or_else(|| self.judge_assumptions(&after))
+                .or_else(|| self.judge_sequels(&after.memory, spare))
+                .unwrap_or(judgement);
         }
+        if let Some(finding) = finding
+            .filter(|_| !matches!(judgement, Judgement::Differs(..)) || self.before.record.doubt.is_some())
+        {
+            let orders_less = after.stop.is_none()
+                && after.record.synchronisation.is_less_than(self.before.record.synchronisation);
+            let new = if orders_less { self.races_of_after(setup, spare) } else { races.into_races() };
+            let spaces = &[Space::Lds, Space::Global][..1 + usize::from(orders_less)];
+            let is_calm = new.is_empty() && matches!(judgement, Judgement::Agrees);
+            let old = if is_calm { Vec::new() } else { self.races_of_before(spaces, spare) };
+            self.needs_interleaving = !new.is_empty() || after.record.has_atomics;
+            finding.input_faults = self.input_faults(&old);
+            finding.after_accessed_lds = !after.record.sites.is_empty();
+            if !matches!(judgement, Judgement::Differs(..)) {
+                judgement = self.judge_races([&old, &new], &pairing, orders_less, spare).unwrap_or(judgement);
+            }
+        }
+        match judgement {
+            Judgement::Differs(_, ref fault) if !is_unconditional(fault.kind) => {
+                self.defend(&after, fault.kind, spare).unwrap_or(judgement)
+            }
+            _ => judgement,
+        }
+    }
+
+    /// A reason not to blame AFTER for a difference.
+    fn defend(&self, after: &Outcome, kind: FaultKind, spare: &mut Spare) -> Option<Judgement> {
+        let side = self.pair.before;
+        // Differing outputs have already been put to that test.
+        let strict = Setup { poisons_overflow: true, ..self.setup };
+        let doubt = self.before.record.doubt.or_else(|| {
+            (kind != FaultKind::Output).then(|| self.run_before(strict, spare, None).record.doubt)?
+        });
+        if let Some((what, site)) = doubt {
+            return Some(Judgement::Void(format!(
+                "the runs differ, but BEFORE {what}, at {}",
+                side.describe_site(site)
+            )));
+        }
+        let count = |outcome: &Outcome| outcome.record.opaque.map(|(_, count)| count);
+        (after.stop.is_none() && count(&self.before) != count(after)).then(|| {
+            Judgement::Open(
+                "the runs differ, and so does their use of an intrinsic whose meaning is not known".into(),
+            )
+        })
+    }
+
+    fn judge_assumptions(&self, after: &Outcome) -> Option<Judgement> {
+        let place = after.record.false_assumption.filter(|_| self.before.record.doubt.is_none())?;
+        let at = Some(self.pair.after.position(self.launch, place));
+        let fault = Fault { kind: FaultKind::Crash, at, variables: Vec::new() };
+        Some(Judgement::Differs("AFTER assumes what is false".into(), fault))
     }
 
     /// Looks for a race that AFTER adds, by switching waves after each of its writes to LDS. The two runs
@@ -99,14 +225,14 @@ impl<'a> Trial<'a> {
             return Judgement::Agrees;
         }
         let setup = Setup { interleaves: true, ..self.after_setup() };
-        let mut after = self.pair.after.run(self.launch, setup, spare);
+        let mut after = self.run_after(setup, spare, None);
         let Judgement::Differs(reason, mut fault) =
             self.compare(&mut after, setup, &Pairing::default(), spare)
         else {
             return Judgement::Agrees;
         };
         for schedule in self.schedules() {
-            let mut other = self.pair.before.run(self.launch, schedule, spare);
+            let mut other = self.run_before(schedule, spare, None);
             let is_steady = match other.stop {
                 Some((Stop::Steps | Stop::Limit(_), _)) => schedule.splits_waves,
                 Some(_) => false,
@@ -116,7 +242,7 @@ impl<'a> Trial<'a> {
                 return Judgement::Agrees;
             }
         }
-        fault.variables = self.before.memory.spans.iter().map(|span| span.name.clone()).collect();
+        fault.variables = self.before.memory.lds.variables.iter().map(|span| span.name.clone()).collect();
         Judgement::Differs(format!("{reason}, when the waves take turns between barriers"), fault)
     }
 
@@ -144,8 +270,8 @@ impl<'a> Trial<'a> {
         let place = self.pair.describe_address(self.launch, &self.before.memory, first);
         let mut reason =
             format!("{place} is {old} in BEFORE and {new} in AFTER ({} differing in all)", differences.len());
-        let mut writer = |side: Side, setup| {
-            let place = side.run(self.launch, Setup { watch: Some(first), ..setup }, spare).record.watched?;
+        let mut writer = |side: Side<'a>, setup| {
+            let place = self.run(side, Setup { watch: Some(first), ..setup }, spare, None).record.watched?;
             Some(side.position(self.launch, place))
         };
         let at = writer(self.pair.after, setup).or_else(|| {
@@ -175,9 +301,9 @@ impl<'a> Trial<'a> {
             return Judgement::Open(side.excuse(after).unwrap_or_default());
         };
         let reason = side.describe_stop(stop, &after.memory);
-        if kind == FaultKind::Misaligned {
-            let moved = self.pair.before.run(self.launch, Setup { moves_lds: true, ..self.setup }, spare);
-            if moved.record.liberties.is_misaligned {
+        if matches!(stop, Stop::Misaligned { is_for_hardware: false, .. }) {
+            let moved = self.run_before(Setup { moves_lds: true, ..self.setup }, spare, None);
+            if moved.record.liberties.is_misaligned[0] {
                 return Judgement::Open(format!(
                     "{reason}, but BEFORE's variables do not promise that alignment"
                 ));
@@ -194,7 +320,7 @@ impl<'a> Trial<'a> {
         }
         let (setup, mut schedules) = (self.setup, self.schedules());
         let mut explains_all = |variation: Setup| {
-            let mut other = self.pair.before.run(self.launch, variation, spare);
+            let mut other = self.run_before(variation, spare, None);
             differences.retain(|&address| {
                 let is_steady = outputs::is_steady(&mut self.before.memory, &mut other.memory, address);
                 other.stop.is_some() || (other.record.doubt.is_none() && is_steady)
@@ -207,7 +333,7 @@ impl<'a> Trial<'a> {
         } else if schedules.any(&mut explains_all) {
             Some(Judgement::Open(because("depend on the order of its work-items")))
         } else if explains_all(Setup { poisons_overflow: true, ..setup }) {
-            Some(Judgement::Void(because("come from an overflow that `nsw` or `nuw` rules out")))
+            Some(Judgement::Void(because("come from an operation that breaks a flag such as `nsw`")))
         } else {
             None
         }

@@ -1,21 +1,29 @@
 //! Compares the kernels of two programs.
 
+mod blame;
 mod describe;
 mod evidence;
+mod fitness;
+mod guards;
 mod judge;
+mod knobs;
 mod launches;
 mod outputs;
 mod pairing;
 mod reach;
 mod search;
+mod sequel;
+mod variations;
 
 use rustc_hash::FxHashMap;
 
+use self::evidence::Evidence;
+use self::reach::Reach;
 use self::search::Search;
 use crate::options::{Given, Options, OptionsError};
 use crate::program::{Kernel, Program};
-use crate::report::{Coverage, Fault, FaultKind, KernelReport, Report, Verdict};
-use crate::run::{Launch, Outcome, Setup, Spare, run};
+use crate::report::{Fault, FaultKind, KernelReport, Report};
+use crate::run::{Context, Launch, Outcome, Setup, Spare, run};
 
 /// The version of the report's JSON form.
 const VERSION: u32 = 1;
@@ -26,11 +34,16 @@ struct Side<'a> {
     name: &'static str,
     program: &'a Program,
     kernel: usize,
+    reach: &'a Reach,
 }
 
 impl<'a> Side<'a> {
+    fn kernel(self) -> &'a Kernel {
+        self.program.functions[self.kernel].kernel.as_ref().expect("a side is a kernel")
+    }
+
     fn run(self, launch: &'a Launch, setup: Setup, spare: &mut Spare) -> Outcome<'a> {
-        run(self.program, self.kernel, launch, setup, spare)
+        run(self.program, self.kernel, launch, setup, spare, Context::default())
     }
 }
 
@@ -38,10 +51,48 @@ impl<'a> Side<'a> {
 struct Pair<'a> {
     before: Side<'a>,
     after: Side<'a>,
-    /// BEFORE's.
-    kernel: &'a Kernel,
     options: &'a Options,
     given: Given,
+    modules: &'a Modules<'a>,
+}
+
+struct Modules<'a> {
+    before: &'a Program,
+    after: &'a Program,
+    /// AFTER's kernels.
+    namesakes: FxHashMap<&'a str, usize>,
+    options: &'a Options,
+}
+
+impl Modules<'_> {
+    /// Pairs a kernel of BEFORE with its namesake, if it has one.
+    fn with_pair<T>(&self, kernel: usize, given: Given, action: impl FnOnce(&Pair) -> T) -> Option<T> {
+        let namesake = *self.namesakes.get(&self.before.functions[kernel].name[..])?;
+        let reaches = [Reach::of(self.before, kernel), Reach::of(self.after, namesake)];
+        Some(action(&Pair {
+            before: Side { name: "BEFORE", program: self.before, kernel, reach: &reaches[0] },
+            after: Side { name: "AFTER", program: self.after, kernel: namesake, reach: &reaches[1] },
+            options: self.options,
+            given,
+            modules: self,
+        }))
+    }
+
+    fn check(&self, kernel: usize, given: Given, spare: &mut Spare) -> KernelReport {
+        let missing = |reach: &Reach, reason: String| {
+            let mut evidence = Evidence::new(reach, reach);
+            evidence.fault =
+                Some((reason, Fault { kind: FaultKind::MissingKernel, at: None, variables: Vec::new() }));
+            evidence
+        };
+        let evidence = self.with_pair(kernel, given, |pair| match pair.lost_launch() {
+            Some(reason) => missing(pair.before.reach, reason),
+            None => Search::run(pair, spare),
+        });
+        evidence
+            .unwrap_or_else(|| missing(&Reach::of(self.before, kernel), "AFTER has no such kernel".into()))
+            .report(self.before.functions[kernel].name.clone())
+    }
 }
 
 /// Runs each kernel of `before` and its namesake in `after`, and compares what they write to global memory.
@@ -52,46 +103,10 @@ pub fn verify(before: &Program, after: &Program, options: &Options) -> Result<Re
     options.check(before)?;
     let selected = before.kernels().filter(|(_, function, _)| options.selects(function));
     let selected: Vec<_> = selected
-        .map(|(id, function, kernel)| Ok((id, kernel, options.given(function, &kernel.parameters)?)))
+        .map(|(id, function, kernel)| Ok((id, options.given(function, &kernel.parameters)?)))
         .collect::<Result<_, _>>()?;
-    let namesakes: FxHashMap<_, _> = after.kernels().map(|(id, f, kernel)| (&f.name, (id, kernel))).collect();
-    let mut spare = Spare::default();
-    let kernels = selected.into_iter().map(|(id, kernel, given)| {
-        let before = Side { name: "BEFORE", program: before, kernel: id };
-        match namesakes.get(&before.program.functions[id].name) {
-            None => missing(before, "AFTER has no such kernel"),
-            Some((_, other)) if !has_same_parameters(kernel, other) => {
-                missing(before, "AFTER's kernel has other parameters")
-            }
-            Some(&(id, _)) => {
-                let after = Side { name: "AFTER", program: after, kernel: id };
-                Search::run(&Pair { before, after, kernel, options, given }, &mut spare)
-            }
-        }
-    });
+    let namesakes = after.kernels().map(|(id, function, _)| (&function.name[..], id)).collect();
+    let (modules, mut spare) = (Modules { before, after, namesakes, options }, Spare::default());
+    let kernels = selected.into_iter().map(|(id, given)| modules.check(id, given, &mut spare));
     Ok(Report { version: VERSION, kernels: kernels.collect() })
-}
-
-fn has_same_parameters(a: &Kernel, b: &Kernel) -> bool {
-    let sizes = |kernel: &Kernel| -> Vec<Vec<_>> {
-        kernel
-            .parameters
-            .iter()
-            .map(|p| p.parts.iter().map(|part| (p.offset + part.offset, part.bits)).collect())
-            .collect()
-    };
-    sizes(a) == sizes(b)
-}
-
-fn missing(before: Side, reason: &str) -> KernelReport {
-    KernelReport {
-        name: before.program.functions[before.kernel].name.clone(),
-        verdict: Verdict::Differs,
-        reason: Some(reason.into()),
-        fault: Some(Fault { kind: FaultKind::MissingKernel, at: None, variables: Vec::new() }),
-        lds_accesses: Coverage { ran: 0, total: reach::lds_accesses(before.program, before.kernel).len() },
-        bytes_compared: 0,
-        launches: Vec::new(),
-        notes: Vec::new(),
-    }
 }

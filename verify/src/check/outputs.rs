@@ -1,5 +1,8 @@
 //! Compares what two runs left in global memory.
 
+use std::collections::BTreeSet;
+
+use crate::program::{Program, Variable};
 use crate::run::{Memory, PAGE};
 use crate::scalar::Value;
 
@@ -36,13 +39,31 @@ fn allows(before: Value, after: Value) -> bool {
     before.address || ((before.bits ^ after.bits) | after.undefined) & !before.undefined == 0
 }
 
-/// Makes both runs know a variable that either has at `address`. It fails if one module lacks it.
-fn share_variable(a: &mut Memory, b: &mut Memory, address: u64) -> bool {
-    match (a.variable_at(address), b.variable_at(address)) {
-        (Some(variable), None) => b.address_of(&variable.name).is_some(),
-        (None, Some(variable)) => a.address_of(&variable.name).is_some(),
-        _ => true,
+/// Whether AFTER may keep an internal variable in another form, or not at all.
+fn is_reshaped(variable: &Variable, after: &Program) -> bool {
+    let namesake = after.variable_ids.get(&variable.name).map(|&id| &after.variables[id as usize]);
+    let shape = |variable: &Variable| (variable.size, variable.integer_bits);
+    variable.is_internal && namesake.is_none_or(|namesake| shape(namesake) != shape(variable))
+}
+
+/// The reshaped variables that BEFORE wrote, and that a later launch can read.
+pub fn hidden_variables(before: &Memory, after: &Memory) -> BTreeSet<u32> {
+    let written = before.written_pages().filter_map(|page| before.variable_at(page));
+    let hidden = written.filter(|variable| variable.is_read && is_reshaped(variable, after.program));
+    hidden.map(|variable| before.program.variable_ids[&variable.name]).collect()
+}
+
+/// Makes both runs know a variable that either has at `address`, and says whether its bytes must agree.
+fn share_variable(before: &mut Memory, after: &mut Memory, address: u64) -> bool {
+    if let Some(variable) = after.variable_at(address)
+        && before.address_of(&variable.name).is_none()
+    {
+        return false;
     }
+    before.variable_at(address).is_none_or(|variable| {
+        after.address_of(&variable.name);
+        !is_reshaped(variable, after.program) && (variable.is_read || !variable.is_internal)
+    })
 }
 
 /// Whether two runs of one module left the same byte.
@@ -57,7 +78,6 @@ pub fn differences(before: &mut Memory, after: &mut Memory) -> Vec<u64> {
     pages.dedup();
     let mut differences = Vec::new();
     for page in pages {
-        // A variable that one module lacks is internal, so the host cannot see it.
         if !share_variable(before, after, page) {
             continue;
         }

@@ -5,8 +5,10 @@
 //! whose accesses stop matching, because it was removed, reshaped or misplaced, is left out from there on.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use crate::run::{Event, Span};
+use crate::observe::{Site, Variable};
+use crate::run::Event;
 
 /// A read in AFTER that found other bytes than its twin in BEFORE.
 pub struct BadRead {
@@ -24,6 +26,25 @@ pub struct Pairing {
     pub lost: Vec<String>,
     /// The variable of AFTER's last access.
     pub last: Option<String>,
+    /// Whether the two runs made the same accesses in the same order.
+    pub is_exact: bool,
+    variables: Vec<Variable>,
+    placements: Vec<Placement>,
+    /// The variables that each instruction of AFTER accessed.
+    accessed: FxHashMap<Site, SmallVec<[usize; 2]>>,
+}
+
+impl Pairing {
+    /// The variable that an instruction of AFTER means by an address, if only one fits.
+    pub fn owner(&self, site: Site, address: u64) -> Option<&str> {
+        let holds = |&&index: &&usize| {
+            let Placement::Moved(distance) = self.placements[index] else { return false };
+            let variable = &self.variables[index];
+            u64::from((address as u32).wrapping_sub(distance)).wrapping_sub(variable.address) < variable.size
+        };
+        let mut owners = self.accessed.get(&site)?.iter().filter(holds);
+        owners.next().filter(|_| owners.next().is_none()).map(|&index| &self.variables[index].name[..])
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +63,13 @@ struct Walk<'a> {
     is_exact: bool,
     /// For each byte of AFTER's LDS, the last write and its variable, if that write had a twin.
     writers: Writers,
+    /// How many more accesses may be searched in vain, before a twin must be near.
+    patience: usize,
 }
+
+/// The searches for twins that fail may pass over AFTER's accesses this many times.
+const PATIENCE: usize = 16;
+const NEAR: usize = 256;
 
 const BLOCK: usize = 1024;
 
@@ -66,7 +93,7 @@ impl Writers {
 }
 
 /// The spans by address. Those that overlap in BEFORE already are one variable.
-fn disjoint(spans: &[Span]) -> Vec<Span> {
+fn disjoint(spans: &[Variable]) -> Vec<Variable> {
     let mut spans = spans.to_vec();
     spans.sort_by_key(|span| span.address);
     spans.dedup_by(|later, earlier| {
@@ -79,11 +106,17 @@ fn disjoint(spans: &[Span]) -> Vec<Span> {
     spans
 }
 
-pub fn pair(before: &[Event], spans: &[Span], after: &[Event]) -> Pairing {
+pub fn pair(before: &[Event], spans: &[Variable], after: &[Event]) -> Pairing {
     let spans = disjoint(spans);
     let mut placements = vec![Placement::Unseen; spans.len()];
-    let mut walk = Walk { after, next: 0, is_exact: true, writers: Writers::default() };
-    let mut pairing = Pairing::default();
+    let mut walk = Walk {
+        after,
+        next: 0,
+        is_exact: true,
+        writers: Writers::default(),
+        patience: PATIENCE * after.len(),
+    };
+    let (mut pairing, mut previous) = (Pairing::default(), None);
     for event in before {
         if walk.next == after.len() {
             break;
@@ -103,6 +136,10 @@ pub fn pair(before: &[Event], spans: &[Span], after: &[Event]) -> Pairing {
             continue;
         };
         placements[variable] = Placement::Moved(twin.address.wrapping_sub(event.address));
+        if previous.replace((twin.place.site, variable)) != Some((twin.place.site, variable)) {
+            let accessed = pairing.accessed.entry(twin.place.site).or_default();
+            accessed.extend((accessed.len() < NEAR && !accessed.contains(&variable)).then_some(variable));
+        }
         if walk.next == after.len() {
             pairing.last = Some(name());
         }
@@ -120,7 +157,12 @@ pub fn pair(before: &[Event], spans: &[Span], after: &[Event]) -> Pairing {
             pairing.bad_read = Some(BadRead { read: twin, variable: name(), overwriter });
         }
     }
-    pairing
+    Pairing {
+        is_exact: walk.is_exact && before.len() == after.len(),
+        variables: spans,
+        placements,
+        ..pairing
+    }
 }
 
 impl Walk<'_> {
@@ -138,9 +180,11 @@ impl Walk<'_> {
                 && (other.place.item, other.size, other.is_write)
                     == (event.place.item, event.size, event.is_write)
         };
-        let skipped = (placement != Placement::Lost)
-            .then(|| self.after[self.next..].iter().position(is_twin))
-            .flatten();
+        let window = if placement == Placement::Lost { 0 } else { self.patience.max(NEAR) };
+        let skipped = self.after[self.next..].iter().take(window).position(is_twin);
+        if skipped.is_none() {
+            self.patience = self.patience.saturating_sub(window.min(self.after.len() - self.next));
+        }
         self.is_exact &= skipped == Some(0);
         let twin = self.next + skipped?;
         for index in self.next..=twin {

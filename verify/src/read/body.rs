@@ -7,16 +7,23 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::constants::{Constants, ZERO};
 use super::llvm::{Block, LLVMOpcode::*, Layout, Value};
 use super::order::{Position, order};
+use super::sync;
 use crate::program::{Access, ConstantId, Edge, Function, Instruction, Op, Operand, space};
 use crate::scalar::{Kind, Pure};
 
 /// Stands for an operand that an operation lacks. It is every function's first constant, 0.
 pub const NONE: Operand = Operand::Constant(0);
 
+/// What a function's translation needs to know of its module.
+pub struct Surroundings {
+    pub function_ids: FxHashMap<Value, u32>,
+    pub has_direct_loads: bool,
+}
+
 pub struct Body<'a, 'l> {
     pub layout: &'l Layout,
     pub constants: &'a mut Constants<'l>,
-    pub function_ids: &'a FxHashMap<Value, u32>,
+    pub surroundings: &'a Surroundings,
     function: Function,
     registers: FxHashMap<Value, Range<u32>>,
     constant_slots: FxHashMap<ConstantId, u32>,
@@ -35,7 +42,7 @@ impl<'a, 'l> Body<'a, 'l> {
         function: Value,
         printed: &str,
         constants: &'a mut Constants<'l>,
-        function_ids: &'a FxHashMap<Value, u32>,
+        surroundings: &'a Surroundings,
     ) -> Function {
         let blocks = function.blocks();
         let numbers: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
@@ -43,7 +50,7 @@ impl<'a, 'l> Body<'a, 'l> {
         let mut body = Body {
             layout: constants.layout,
             constants,
-            function_ids,
+            surroundings,
             function: Function::default(),
             registers: FxHashMap::default(),
             constant_slots: FxHashMap::default(),
@@ -71,7 +78,7 @@ impl<'a, 'l> Body<'a, 'l> {
         self.function.parameter_registers = self.function.registers;
         for (parameter, index) in parameters.into_iter().zip(0..) {
             let Some(pointee) = function.parameter_pointee(index, "byval") else { continue };
-            let Some(from) = self.access(parameter, 1, false) else { continue };
+            let Some(from) = self.access(parameter, 1) else { continue };
             let (to, size) = (self.fresh(1), self.layout.size(pointee));
             let (count, length) = (self.number(1), self.number(size));
             self.emit(Op::Alloca { to, size, count });
@@ -85,13 +92,20 @@ impl<'a, 'l> Body<'a, 'l> {
         let lines =
             printed.lines().take_while(|&line| line != "}").filter_map(|line| line.strip_prefix("  "));
         let mut lines = lines.filter(|line| !line.starts_with([' ', ']']));
-        let instructions = &mut self.function.instructions;
+        let (instructions, needs_scopes) =
+            (&mut self.function.instructions, self.surroundings.has_direct_loads);
         let describe_block = |block: &Block| {
             let first = instructions.len() as u32;
             instructions.extend(block.instructions().into_iter().map(|value| {
                 let line = lines.next().unwrap_or_default();
                 let text = line.split_once(", !").map_or(line, |(text, _)| text);
-                Instruction { text: text.into(), source: value.source().map(Into::into), accesses_lds: false }
+                let scopes = needs_scopes.then(|| sync::scopes(value)).flatten();
+                Instruction {
+                    text: text.into(),
+                    source: value.source().map(Box::new),
+                    accesses_lds: false,
+                    scopes,
+                }
             }));
             first
         };
@@ -229,6 +243,10 @@ impl<'a, 'l> Body<'a, 'l> {
         Some(self.result(value)?.map(Operand::Register).collect())
     }
 
+    pub fn flatten(&mut self, values: &[Value]) -> Option<Vec<Operand>> {
+        Some(values.iter().map(|&value| self.operands(value)).collect::<Option<Vec<_>>>()?.concat())
+    }
+
     pub fn single(&mut self, value: Value) -> Option<Operand> {
         self.operands(value).filter(|scalars| scalars.len() == 1)?.pop()
     }
@@ -248,12 +266,12 @@ impl<'a, 'l> Body<'a, 'l> {
         pointer.ty().space() == Some(space::LDS) || self.lds_pointers.contains(&pointer)
     }
 
-    pub fn access(&mut self, pointer: Value, align: u32, polls: bool) -> Option<Access> {
+    pub fn access(&mut self, pointer: Value, align: u32) -> Option<Access> {
         let space = pointer.ty().space().filter(|&space| space != space::REGION)?;
         let is_lds = self.points_to_lds(pointer);
         if let Some(instruction) = self.function.instructions.get_mut(self.origin as usize) {
             instruction.accesses_lds |= is_lds;
         }
-        Some(Access { pointer: self.single(pointer)?, space, align: align.max(1), polls })
+        Some(Access::plain(self.single(pointer)?, space, align))
     }
 }

@@ -5,17 +5,18 @@ use std::ops::Range;
 use super::body::{Body, NONE};
 use super::llvm::{LLVMAtomicRMWBinOp::*, LLVMIntPredicate::*, LLVMOpcode, LLVMOpcode::*, LLVMTypeKind};
 use super::llvm::{LLVMIntPredicate, Type, Value};
-use super::math;
 use super::types::operator;
+use super::{math, sync};
 use crate::float::FloatOp;
-use crate::program::{Constant, Op, Operand, Part};
+use crate::program::{Access, Constant, Op, Operand, Part, space};
 use crate::scalar::{Kind, Pure};
 
 impl Body<'_, '_> {
     pub fn instruction(&mut self, value: Value, opcode: LLVMOpcode) -> Option<()> {
         let operands = value.operands();
         match opcode {
-            LLVMPHI | LLVMFence => Some(()),
+            LLVMPHI => Some(()),
+            LLVMFence => self.fence(value),
             LLVMUnreachable => self.emit(Op::Trap),
             LLVMRet => {
                 let scalars = operands.first().map_or(Some(Vec::new()), |&result| self.operands(result))?;
@@ -27,9 +28,13 @@ impl Body<'_, '_> {
                 self.emit(Op::Alloca { to, size: self.layout.size(value.allocated_type()), count })
             }
             LLVMLoad | LLVMStore | LLVMAtomicRMW | LLVMAtomicCmpXchg => self.memory(value, opcode, &operands),
+            LLVMGetElementPtr | LLVMAddrSpaceCast if value.ty().space() == Some(space::FAT) => {
+                self.fat_pointer(value, opcode)
+            }
             LLVMGetElementPtr => self.element_pointer(value),
-            LLVMICmp => {
-                let (pure, args) = self.comparison(value.int_predicate(), operands[0], operands[1])?;
+            LLVMICmp if !operands[0].ty().is_wide_integer() => {
+                let (mut pure, args) = self.comparison(value.int_predicate(), operands[0], operands[1])?;
+                pure.has_promise = value.has_same_sign();
                 self.each(value, pure, &args)
             }
             LLVMFCmp => {
@@ -37,7 +42,7 @@ impl Body<'_, '_> {
                 let kind = Kind::Float(FloatOp::Compare(value.float_predicate()), from.format()?);
                 self.each(value, Pure::new(kind, from.bits, 1), &operands)
             }
-            LLVMSelect => self.each(value, Pure::new(Kind::Select, 1, 64), &operands),
+            LLVMSelect => self.select(value, &operands),
             LLVMFreeze => self.each(value, Pure::new(Kind::Freeze, 64, 64), &operands),
             LLVMBitCast => self.repack(value, 0),
             LLVMExtractValue | LLVMInsertValue => self.member(value, &operands),
@@ -49,11 +54,15 @@ impl Body<'_, '_> {
             _ => {
                 let mut pure =
                     operator(opcode, self.layout.part(operands[0].ty())?, self.layout.part(value.ty())?)?;
-                if matches!(opcode, LLVMAdd | LLVMSub | LLVMMul | LLVMShl) {
-                    (pure.no_signed_wrap, pure.no_unsigned_wrap) = (value.has_nsw(), value.has_nuw());
-                }
-                if opcode == LLVMAddrSpaceCast {
-                    self.derive(value, operands[0]);
+                match opcode {
+                    LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMTrunc => {
+                        (pure.no_signed_wrap, pure.no_unsigned_wrap) = (value.has_nsw(), value.has_nuw());
+                    }
+                    LLVMLShr | LLVMAShr | LLVMUDiv | LLVMSDiv => pure.has_promise = value.is_exact(),
+                    LLVMOr => pure.has_promise = value.is_disjoint(),
+                    LLVMZExt | LLVMUIToFP => pure.has_promise = value.has_nneg(),
+                    LLVMAddrSpaceCast => self.derive(value, operands[0]),
+                    _ => {}
                 }
                 self.each(value, pure, &operands)
             }
@@ -75,6 +84,16 @@ impl Body<'_, '_> {
         })
     }
 
+    /// Each condition picks as many scalars as an element has.
+    fn select(&mut self, value: Value, operands: &[Value]) -> Option<()> {
+        let [conditions, first, second] = [0, 1, 2].map(|index| self.operands(operands[index]));
+        let (conditions, first, second) = (conditions?, first?, second?);
+        self.result(value)?.enumerate().try_for_each(|(index, to)| {
+            let args = [conditions[index * conditions.len() / first.len()], first[index], second[index]];
+            self.assign(to, Pure::new(Kind::Select, 1, 64), &args)
+        })
+    }
+
     pub fn comparison(&self, predicate: LLVMIntPredicate, a: Value, b: Value) -> Option<(Pure, [Value; 2])> {
         let kind = match predicate {
             LLVMIntEQ => Kind::Equal,
@@ -89,22 +108,30 @@ impl Body<'_, '_> {
     }
 
     /// The parts of a type in memory. Vectors of elements that are not whole bytes are not known.
-    fn stored_parts(&self, ty: Type) -> Option<Vec<Part>> {
+    pub fn stored_parts(&self, ty: Type) -> Option<Vec<Part>> {
         let is_vector = ty.kind() == LLVMTypeKind::LLVMVectorTypeKind;
         let is_whole = |part: &Part| part.bits >= 8 && part.bits.is_power_of_two();
         self.layout.parts(ty).filter(|parts| !is_vector || parts.iter().all(is_whole))
     }
 
-    fn stored(&mut self, value: Value) -> Option<Box<[(Part, Operand)]>> {
+    pub fn stored(&mut self, value: Value) -> Option<Box<[(Part, Operand)]>> {
         Some(self.stored_parts(value.ty())?.into_iter().zip(self.operands(value)?).collect())
     }
 
     fn memory(&mut self, value: Value, opcode: LLVMOpcode, operands: &[Value]) -> Option<()> {
-        let polls = match opcode {
-            LLVMLoad => value.is_volatile() || value.is_atomic(),
-            _ => opcode != LLVMStore,
+        let pointer = operands[usize::from(opcode == LLVMStore)];
+        let (is_volatile, ordering) = (value.is_volatile(), sync::ordering(value));
+        let at = if pointer.ty().space() == Some(space::FAT) {
+            let record = self.fat_record(pointer)?;
+            match opcode {
+                LLVMLoad => return self.buffer_load(record, value, ordering, is_volatile),
+                LLVMStore => return self.buffer_store(record, operands[0], ordering),
+                _ => self.buffer_access(record, self.layout.size(operands[1].ty())),
+            }
+        } else {
+            self.access(pointer, value.alignment())?
         };
-        let at = self.access(operands[usize::from(opcode == LLVMStore)], value.alignment(), polls)?;
+        let at = Access { is_volatile, ordering, ..at };
         let to = self.result(value)?.start;
         let op = match opcode {
             LLVMLoad => Op::Load { from: at, to, parts: self.stored_parts(value.ty())?.into() },
@@ -127,50 +154,62 @@ impl Body<'_, '_> {
     }
 
     fn update(&self, atomic: Value) -> Option<Pure> {
-        let part = self.layout.part(atomic.ty())?;
-        let like = |intrinsic| math::intrinsic(intrinsic, part).map(|(kind, _)| kind);
-        let kind = match atomic.update() {
-            LLVMAtomicRMWBinOpXchg => Kind::Exchange,
-            LLVMAtomicRMWBinOpAdd => Kind::Add,
-            LLVMAtomicRMWBinOpSub => Kind::Sub,
-            LLVMAtomicRMWBinOpAnd => Kind::And,
-            LLVMAtomicRMWBinOpOr => Kind::Or,
-            LLVMAtomicRMWBinOpXor => Kind::Xor,
-            LLVMAtomicRMWBinOpNand => Kind::Other(|[a, b, _], _| !(a & b)),
-            LLVMAtomicRMWBinOpMax => like("smax")?,
-            LLVMAtomicRMWBinOpMin => like("smin")?,
-            LLVMAtomicRMWBinOpUMax => like("umax")?,
-            LLVMAtomicRMWBinOpUMin => like("umin")?,
-            LLVMAtomicRMWBinOpFAdd => Kind::Float(FloatOp::Add, part.format()?),
-            LLVMAtomicRMWBinOpFSub => Kind::Float(FloatOp::Sub, part.format()?),
-            LLVMAtomicRMWBinOpFMax => like("maxnum")?,
-            LLVMAtomicRMWBinOpFMin => like("minnum")?,
-            LLVMAtomicRMWBinOpFMaximum => like("maximum")?,
-            LLVMAtomicRMWBinOpFMinimum => like("minimum")?,
-            LLVMAtomicRMWBinOpUIncWrap => Kind::Other(|[a, b, _], _| if a >= b { 0 } else { a + 1 }),
-            LLVMAtomicRMWBinOpUDecWrap => Kind::Other(|[a, b, _], _| if a == 0 || a > b { b } else { a - 1 }),
-            LLVMAtomicRMWBinOpUSubCond => Kind::Other(|[a, b, _], _| a.checked_sub(b).unwrap_or(a)),
-            LLVMAtomicRMWBinOpUSubSat => like("usub.sat")?,
+        let name = match atomic.update() {
+            LLVMAtomicRMWBinOpXchg => "swap",
+            LLVMAtomicRMWBinOpAdd => "add",
+            LLVMAtomicRMWBinOpSub => "sub",
+            LLVMAtomicRMWBinOpAnd => "and",
+            LLVMAtomicRMWBinOpOr => "or",
+            LLVMAtomicRMWBinOpXor => "xor",
+            LLVMAtomicRMWBinOpNand => "nand",
+            LLVMAtomicRMWBinOpMax => "smax",
+            LLVMAtomicRMWBinOpMin => "smin",
+            LLVMAtomicRMWBinOpUMax => "umax",
+            LLVMAtomicRMWBinOpUMin => "umin",
+            LLVMAtomicRMWBinOpFAdd => "fadd",
+            LLVMAtomicRMWBinOpFSub => "fsub",
+            LLVMAtomicRMWBinOpFMax => "fmax",
+            LLVMAtomicRMWBinOpFMin => "fmin",
+            LLVMAtomicRMWBinOpFMaximum => "maximum",
+            LLVMAtomicRMWBinOpFMinimum => "minimum",
+            LLVMAtomicRMWBinOpUIncWrap => "inc",
+            LLVMAtomicRMWBinOpUDecWrap => "dec",
+            LLVMAtomicRMWBinOpUSubCond => "cond.sub.u32",
+            LLVMAtomicRMWBinOpUSubSat => "sub.clamp.u32",
         };
-        Some(Pure::new(kind, part.bits, part.bits))
+        let part = self.layout.part(atomic.ty())?;
+        Some(Pure::new(math::update(name, part)?, part.bits, part.bits))
     }
 
     fn element_pointer(&mut self, gep: Value) -> Option<()> {
         self.derive(gep, gep.operand(0));
-        let (offsets, bits) = (self.layout.offsets(gep)?, self.layout.part(gep.ty())?.bits);
-        let bases = self.operands(gep.operand(0))?;
-        for (element, to) in self.result(gep)?.enumerate() {
-            let mut sum = bases[element % bases.len()];
-            for &(index, stride) in &offsets.scaled {
-                let pure = Pure::new(Kind::Index, self.layout.part(index.ty())?.bits, bits);
-                let (indices, stride) = (self.operands(index)?, self.number(stride));
-                self.assign(to, pure, &[sum, indices[element % indices.len()], stride]);
-                sum = Operand::Register(to);
-            }
-            if offsets.constant != 0 || offsets.scaled.is_empty() {
-                let constant = self.number(offsets.constant);
-                self.assign(to, Pure::new(Kind::Add, bits, bits), &[sum, constant]);
-            }
+        let (bits, bases) = (self.layout.part(gep.ty())?.bits, self.operands(gep.operand(0))?);
+        let mut elements = self.result(gep)?.enumerate();
+        elements.try_for_each(|(element, to)| {
+            self.add_offsets(gep, bases[element % bases.len()], element, to, bits)
+        })
+    }
+
+    /// Computes one element of a `getelementptr`.
+    pub fn add_offsets(
+        &mut self,
+        gep: Value,
+        mut sum: Operand,
+        element: usize,
+        to: u32,
+        bits: u8,
+    ) -> Option<()> {
+        let offsets = self.layout.offsets(gep)?;
+        for &(index, stride) in &offsets.scaled {
+            let mut pure = Pure::new(Kind::Index, self.layout.part(index.ty())?.bits, bits);
+            pure.no_unsigned_wrap = gep.has_pointer_nuw();
+            let (indices, stride) = (self.operands(index)?, self.number(stride));
+            self.assign(to, pure, &[sum, indices[element % indices.len()], stride]);
+            sum = Operand::Register(to);
+        }
+        if offsets.constant != 0 || offsets.scaled.is_empty() {
+            let constant = self.number(offsets.constant);
+            self.assign(to, Pure::new(Kind::Add, bits, bits), &[sum, constant]);
         }
         Some(())
     }
@@ -191,16 +230,22 @@ impl Body<'_, '_> {
         self.copy(value, &scalars)
     }
 
+    /// An undefined element of this vector type. A wide integer has several scalars.
+    fn undefined_element(&mut self, vector: Type) -> Option<Vec<Operand>> {
+        Some(self.layout.parts(vector.scalar())?.into_iter().map(|part| self.undefined(part.bits)).collect())
+    }
+
     /// `extractelement` and `insertelement`.
     fn element(&mut self, value: Value, operands: &[Value]) -> Option<()> {
-        let bits = self.layout.part(value.ty())?.bits;
         let (mut scalars, index) = (self.operands(operands[0])?, operands[operands.len() - 1]);
-        let inserted = if operands.len() == 3 { Some(self.single(operands[1])?) } else { None };
-        let mut extracted = self.undefined(bits);
-        for (scalar, position) in scalars.iter_mut().zip(0..) {
-            let (chosen, result) = match inserted {
-                Some(inserted) => (inserted, scalar),
-                None => (*scalar, &mut extracted),
+        let inserted = if operands.len() == 3 { Some(self.operands(operands[1])?) } else { None };
+        let mut extracted = self.undefined_element(operands[0].ty())?;
+        let count = extracted.len();
+        for (number, scalar) in scalars.iter_mut().enumerate() {
+            let position = (number / count) as u64;
+            let (chosen, result) = match &inserted {
+                Some(inserted) => (inserted[number % count], scalar),
+                None => (*scalar, &mut extracted[number % count]),
             };
             if let Some(number) = index.number() {
                 *result = if number == position.into() { chosen } else { *result };
@@ -210,14 +255,16 @@ impl Body<'_, '_> {
             let is_here = self.compute(Pure::new(Kind::Equal, 64, 1), &args);
             *result = self.compute(Pure::new(Kind::Select, 1, 64), &[is_here, chosen, *result]);
         }
-        if inserted.is_some() { self.copy(value, &scalars) } else { self.copy(value, &[extracted]) }
+        self.copy(value, if inserted.is_some() { &scalars } else { &extracted })
     }
 
     fn shuffle(&mut self, value: Value, operands: &[Value]) -> Option<()> {
-        let both = [self.operands(operands[0])?, self.operands(operands[1])?].concat();
-        let undefined = self.undefined(self.layout.part(value.ty())?.bits);
-        let pick = |index| usize::try_from(value.shuffle_index(index)).map_or(undefined, |from| both[from]);
-        self.copy(value, &Vec::from_iter((0..value.ty().vector_length()).map(pick)))
+        let (both, undefined) = (self.flatten(&operands[..2])?, self.undefined_element(value.ty())?);
+        let pick = |index| match usize::try_from(value.shuffle_index(index)) {
+            Ok(from) => &both[from * undefined.len()..][..undefined.len()],
+            Err(_) => &undefined[..],
+        };
+        self.copy(value, &Vec::from_iter((0..value.ty().vector_length()).flat_map(pick).copied()))
     }
 
     fn undefined(&mut self, bits: u8) -> Operand {
@@ -225,24 +272,8 @@ impl Body<'_, '_> {
         self.constant(id)
     }
 
-    /// What optimisers do with integers of over 64 bits: they pack and unpack smaller values.
-    fn wide(&mut self, value: Value, opcode: LLVMOpcode) -> Option<()> {
-        let distance = || i64::try_from(value.operand(1).number()?).ok();
-        let bitwise = |kind| Pure::new(kind, 64, 64);
-        match opcode {
-            _ if value.ty().member_count().is_some() => None,
-            LLVMTrunc | LLVMZExt => self.repack(value, 0),
-            LLVMLShr => self.repack(value, distance()?),
-            LLVMShl => self.repack(value, -distance()?),
-            LLVMAnd => self.each(value, bitwise(Kind::And), &value.operands()),
-            LLVMOr => self.each(value, bitwise(Kind::Or), &value.operands()),
-            LLVMXor => self.each(value, bitwise(Kind::Xor), &value.operands()),
-            _ => None,
-        }
-    }
-
     /// Fills the result with the bits of the first operand from bit `start` on, and zeros beyond them.
-    fn repack(&mut self, value: Value, mut start: i64) -> Option<()> {
+    pub fn repack(&mut self, value: Value, mut start: i64) -> Option<()> {
         let source = value.operand(0);
         let pieces: Vec<_> =
             self.layout.parts(source.ty())?.into_iter().zip(self.operands(source)?).collect();

@@ -10,10 +10,14 @@ use std::iter::successors;
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::prelude::*;
 use inkwell::llvm_sys::target::*;
-use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAttributeFunctionIndex};
-pub use inkwell::llvm_sys::{LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMOpcode, LLVMTypeKind, LLVMValueKind};
+pub use inkwell::llvm_sys::{
+    LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMIntPredicate, LLVMOpcode, LLVMTypeKind, LLVMValueKind,
+};
+use inkwell::llvm_sys::{LLVMAttributeFunctionIndex, LLVMGEPFlagNUW};
 use inkwell::module::Module;
 use inkwell::targets::TargetData;
+
+use crate::program::Source;
 
 const AMDGCN_LAYOUT: &str = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-\
     p8:128:128-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-\
@@ -70,6 +74,15 @@ pub fn variables(module: &Module) -> Vec<Value> {
     list(unsafe { LLVMGetFirstGlobal(module.as_mut_ptr()) }, LLVMGetNextGlobal)
 }
 
+/// The value of a module flag that is an integer.
+pub fn flag(module: &Module, key: &str) -> Option<u64> {
+    let flag = unsafe { LLVMGetModuleFlag(module.as_mut_ptr(), key.as_ptr().cast(), key.len()) };
+    let context = unsafe { LLVMGetModuleContext(module.as_mut_ptr()) };
+    let flag = (!flag.is_null()).then(|| unsafe { LLVMMetadataAsValue(context, flag) })?;
+    present(unsafe { LLVMIsAValueAsMetadata(flag) })?;
+    Some(Value(flag).fields().first()?.number()? as u64)
+}
+
 impl Value {
     getters! {
         kind() -> LLVMValueKind = LLVMGetValueKind;
@@ -88,6 +101,12 @@ impl Value {
         is_volatile() -> bool = LLVMGetVolatile => is_true;
         has_nsw() -> bool = LLVMGetNSW => is_true;
         has_nuw() -> bool = LLVMGetNUW => is_true;
+        is_externally_initialized() -> bool = LLVMIsExternallyInitialized => is_true;
+        is_exact() -> bool = LLVMGetExact => is_true;
+        is_disjoint() -> bool = LLVMGetIsDisjoint => is_true;
+        has_nneg() -> bool = LLVMGetNNeg => is_true;
+        has_same_sign() -> bool = LLVMGetICmpSameSign => is_true;
+        has_pointer_nuw() -> bool = LLVMGEPGetNoWrapFlags => |flags| flags & LLVMGEPFlagNUW != 0;
         int_predicate() -> LLVMIntPredicate = LLVMGetICmpPredicate;
         float_predicate() -> u8 = LLVMGetFCmpPredicate => |predicate| predicate as u8;
         update() -> LLVMAtomicRMWBinOp = LLVMGetAtomicRMWBinOp;
@@ -140,22 +159,57 @@ impl Value {
         unsafe { LLVMGetTypeContext(self.ty().0) }
     }
 
-    pub fn is_atomic(self) -> bool {
-        unsafe { LLVMGetOrdering(self.0) != LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic }
+    /// A number that no other value of the module has.
+    pub fn identity(self) -> usize {
+        self.0.addr()
+    }
+
+    /// The ordering of a memory instruction or a fence; for `cmpxchg`, on success.
+    pub fn ordering(self) -> LLVMAtomicOrdering {
+        let is_exchange = self.opcode() == Some(LLVMOpcode::LLVMAtomicCmpXchg);
+        unsafe { if is_exchange { LLVMGetCmpXchgSuccessOrdering(self.0) } else { LLVMGetOrdering(self.0) } }
+    }
+
+    /// Whether an atomic instruction has this `syncscope`.
+    pub fn has_scope(self, name: &str) -> bool {
+        unsafe {
+            LLVMGetAtomicSyncScopeID(self.0)
+                == LLVMGetSyncScopeID(self.context(), name.as_ptr().cast(), name.len())
+        }
+    }
+
+    /// An instruction's metadata of this kind.
+    pub fn attachment(self, kind: &str) -> Option<Value> {
+        present(unsafe { LLVMGetMetadata(self.0, self.metadata_kind(kind)) })
+    }
+
+    fn metadata_kind(self, name: &str) -> u32 {
+        unsafe { LLVMGetMDKindIDInContext(self.context(), name.as_ptr().cast(), name.len() as u32) }
     }
 
     pub fn is_kernel(self) -> bool {
         unsafe { LLVMGetFunctionCallConv(self.0) == AMDGPU_KERNEL && LLVMIsDeclaration(self.0) == 0 }
     }
 
-    /// Whether a function has a use other than being called.
-    pub fn is_address_taken(self) -> bool {
+    pub fn users(self) -> impl Iterator<Item = Value> {
         let first = unsafe { LLVMGetFirstUse(self.0) };
         let next = |&at: &LLVMUseRef| Some(unsafe { LLVMGetNextUse(at) }).filter(|next| !next.is_null());
-        successors((!first.is_null()).then_some(first), next).any(|at| {
-            let user = Value(unsafe { LLVMGetUser(at) });
-            user.opcode() != Some(LLVMOpcode::LLVMCall) || user.callee() != self
-        })
+        successors((!first.is_null()).then_some(first), next).map(|at| Value(unsafe { LLVMGetUser(at) }))
+    }
+
+    /// Whether a function has a use other than being called.
+    pub fn is_address_taken(self) -> bool {
+        self.users().any(|user| user.opcode() != Some(LLVMOpcode::LLVMCall) || user.callee() != self)
+    }
+
+    /// Whether a symbol's linkage lets an optimiser drop it.
+    pub fn is_discardable(self) -> bool {
+        use inkwell::llvm_sys::LLVMLinkage::*;
+        let linkage = unsafe { LLVMGetLinkage(self.0) };
+        matches!(
+            linkage,
+            LLVMInternalLinkage | LLVMPrivateLinkage | LLVMLinkOnceAnyLinkage | LLVMLinkOnceODRLinkage
+        )
     }
 
     pub fn parameters(self) -> Vec<Value> {
@@ -188,11 +242,25 @@ impl Value {
         (!found.is_null()).then(|| text(|length| unsafe { LLVMGetStringAttributeValue(found, length) }))
     }
 
+    /// Whether a function is `memory(none)`.
+    pub fn is_pure(self) -> bool {
+        let effects = self.enum_attribute(LLVMAttributeFunctionIndex, "memory");
+        effects.is_some_and(|effects| unsafe { LLVMGetEnumAttributeValue(effects) } == 0)
+    }
+
+    pub fn is_convergent(self) -> bool {
+        self.enum_attribute(LLVMAttributeFunctionIndex, "convergent").is_some()
+    }
+
     fn parameter_attribute(self, index: u32, name: &str) -> Option<LLVMAttributeRef> {
+        self.enum_attribute(index + 1, name)
+    }
+
+    fn enum_attribute(self, position: u32, name: &str) -> Option<LLVMAttributeRef> {
         let is_function = self.kind() == LLVMValueKind::LLVMFunctionValueKind;
         let get = if is_function { LLVMGetEnumAttributeAtIndex } else { LLVMGetCallSiteEnumAttribute };
         let kind = unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
-        Some(unsafe { get(self.0, index + 1, kind) }).filter(|found| !found.is_null())
+        Some(unsafe { get(self.0, position, kind) }).filter(|found| !found.is_null())
     }
 
     pub fn parameter_align(self, index: u32) -> Option<u64> {
@@ -208,7 +276,7 @@ impl Value {
     pub fn metadata(self, kind: &str) -> Vec<u64> {
         let mut count = 0;
         let node = unsafe {
-            let kind = LLVMGetMDKindIDInContext(self.context(), kind.as_ptr().cast(), kind.len() as u32);
+            let kind = self.metadata_kind(kind);
             let entries = LLVMGlobalCopyAllMetadata(self.0, &mut count);
             let node = (0..count as u32)
                 .find(|&index| LLVMValueMetadataEntriesGetKind(entries, index) == kind)
@@ -222,17 +290,20 @@ impl Value {
         fields.into_iter().filter_map(|field| Some(field.number()? as u64)).collect()
     }
 
-    fn fields(self) -> Vec<Value> {
+    /// The operands of a metadata node. Anything else has none.
+    pub fn fields(self) -> Vec<Value> {
+        if unsafe { LLVMIsAMDNode(self.0) }.is_null() {
+            return Vec::new();
+        }
         let mut fields = vec![std::ptr::null_mut(); unsafe { LLVMGetMDNodeNumOperands(self.0) } as usize];
         unsafe { LLVMGetMDNodeOperands(self.0, fields.as_mut_ptr()) };
         fields.into_iter().filter_map(present).collect()
     }
 
-    /// The name in the `!{!"name"}` that `llvm.read_register` takes.
-    pub fn register_name(self) -> Option<String> {
-        present(unsafe { LLVMIsAMDNode(self.0) })?;
-        let name = *self.fields().first()?;
-        Some(text(|length| unsafe { LLVMGetMDString(name.0, length) }))
+    /// The text of a metadata string.
+    pub fn string(self) -> Option<String> {
+        present(unsafe { LLVMIsAMDString(self.0) })?;
+        Some(text(|length| unsafe { LLVMGetMDString(self.0, length) }))
     }
 
     /// The text and the constraints of inline assembly.
@@ -243,10 +314,14 @@ impl Value {
         )
     }
 
-    pub fn source(self) -> Option<String> {
+    pub fn source(self) -> Option<Source> {
         let line = unsafe { LLVMGetDebugLocLine(self.0) };
-        (line != 0)
-            .then(|| format!("{}:{line}", text(|length| unsafe { LLVMGetDebugLocFilename(self.0, length) })))
+        (line != 0).then(|| Source {
+            directory: text(|length| unsafe { LLVMGetDebugLocDirectory(self.0, length) }),
+            file: text(|length| unsafe { LLVMGetDebugLocFilename(self.0, length) }),
+            line,
+            column: unsafe { LLVMGetDebugLocColumn(self.0) },
+        })
     }
 }
 
@@ -301,6 +376,18 @@ impl Layout {
 
     pub fn align(&self, ty: Type) -> u64 {
         if ty.is_sized() { unsafe { LLVMABIAlignmentOfType(self.0.as_mut_ptr(), ty.0) }.into() } else { 1 }
+    }
+
+    /// The alignment that LLVM assumes for a variable.
+    pub fn variable_align(&self, variable: Value) -> u64 {
+        let ty = variable.value_type();
+        match variable.alignment() {
+            0 if ty.is_sized() && variable.initializer().is_some() => {
+                unsafe { LLVMPreferredAlignmentOfGlobal(self.0.as_mut_ptr(), variable.0) }.into()
+            }
+            0 => self.align(ty),
+            stated => stated.into(),
+        }
     }
 
     pub fn field_offset(&self, ty: Type, index: u32) -> u64 {

@@ -101,6 +101,15 @@ fn bitwise(name: &str) -> Option<(Bitwise, usize)> {
         "amdgcn.mul.u24" => (|[a, b, _], _| (a & mask(24)) * (b & mask(24)), 2),
         "amdgcn.mul.i24" => (|[a, b, _], _| (signed(a, 24) * signed(b, 24)) as u64, 2),
         "amdgcn.ubfe" => (|[a, b, c], n| a >> (b % u64::from(n)) & ((1 << (c % u64::from(n))) - 1), 3),
+        "amdgcn.sbfe" => (
+            |[a, b, c], n| match (c % u64::from(n)) as u8 {
+                0 => 0,
+                width => signed((signed(a, n) >> (b % u64::from(n))) as u64, width) as u64,
+            },
+            3,
+        ),
+        "amdgcn.mulhi.u24" => (|[a, b, _], _| ((a & mask(24)) * (b & mask(24))) >> 32, 2),
+        "amdgcn.mulhi.i24" => (|[a, b, _], _| ((signed(a, 24) * signed(b, 24)) >> 32) as u64, 2),
         "amdgcn.perm" => {
             (|[a, b, c], _| (0..4).map(|i| pick_byte(a << 32 | b, c >> (8 * i)) << (8 * i)).sum(), 3)
         }
@@ -118,6 +127,21 @@ pub fn with_overflow(name: &str) -> Option<(Kind, Bitwise)> {
         "ssub" => (Kind::Sub, |[a, b, _], n| high(a, n).checked_sub(high(b, n)).is_none().into()),
         "smul" => (Kind::Mul, |[a, b, _], n| high(a, n).checked_mul(signed(b, n)).is_none().into()),
         _ => return None,
+    })
+}
+
+/// What an atomic update computes, by the names that the buffer intrinsics give them.
+pub fn update(name: &str, part: Part) -> Option<Kind> {
+    Some(match name {
+        "swap" => Kind::Exchange,
+        "sub" => Kind::Sub,
+        "fsub" => Kind::Float(FloatOp::Sub, part.format()?),
+        "nand" => Kind::Other(|[a, b, _], _| !(a & b)),
+        "inc" => Kind::Other(|[a, b, _], _| if a >= b { 0 } else { a + 1 }),
+        "dec" => Kind::Other(|[a, b, _], _| if a == 0 || a > b { b } else { a - 1 }),
+        "cond.sub.u32" => Kind::Other(|[a, b, _], _| a.checked_sub(b).unwrap_or(a)),
+        "sub.clamp.u32" => intrinsic("usub.sat", part)?.0,
+        _ => reduction(name, part)?,
     })
 }
 

@@ -1,24 +1,33 @@
 //! Translates an LLVM module into a [`Program`]. Nothing else in the crate sees LLVM.
 
+mod assembly;
 mod body;
+mod buffers;
 mod calls;
 mod constants;
 mod instructions;
+mod lanes;
 mod llvm;
 mod math;
+mod matrix;
 mod order;
+mod sync;
 mod types;
+mod wide;
 
 use std::iter::successors;
 
 use inkwell::module::Module;
-use rustc_hash::FxHashMap;
 
-use self::body::Body;
+use self::body::{Body, Surroundings};
 use self::constants::Constants;
-use self::llvm::{LLVMTypeKind, Layout, Value};
-use crate::program::{Constant, Function, Input, Inputs, Kernel, Parameter, Program, Variable};
-use crate::run::{MAX_GROUP_SIZE, wave_size_of};
+use self::llvm::{LLVMOpcode, LLVMTypeKind, Layout, Value};
+use crate::processor::Processor;
+use crate::program::{Constant, Function, Input, Inputs, Kernel, Op, Parameter, Program, Variable, space};
+use crate::run::{MAX_GROUP_SIZE, MAX_LDS};
+
+/// The version of a module that states none.
+const DEFAULT_CODE_OBJECT: u64 = 600;
 
 impl Program {
     /// Translates a module that passes LLVM's verifier. An operation that the interpreter does not know
@@ -27,7 +36,10 @@ impl Program {
         let layout = Layout::of(module);
         let (functions, variables) = (llvm::functions(module), llvm::variables(module));
         let mut constants = Constants::new(&layout);
-        let ids: FxHashMap<Value, u32> = functions.iter().copied().zip(0..).collect();
+        let surroundings = Surroundings {
+            function_ids: functions.iter().copied().zip(0..).collect(),
+            has_direct_loads: functions.iter().any(|function| sync::is_direct_load(&function.name())),
+        };
         for (&function, id) in functions.iter().zip(0..) {
             constants.define(function, Constant::Function(id));
         }
@@ -44,8 +56,11 @@ impl Program {
         let functions = named(&functions).map(|(value, name)| {
             let mut function = Function::default();
             if !value.blocks().is_empty() {
-                function = Body::translate(value, bodies.next().unwrap_or_default(), &mut constants, &ids);
-                function.dynamic_align = dynamic_align(&function, &constants.all, &variables);
+                function =
+                    Body::translate(value, bodies.next().unwrap_or_default(), &mut constants, &surroundings);
+                function.variables = named_variables(&function, &constants.all);
+                let named = function.variables.iter().map(|&id| &variables[id as usize]);
+                function.dynamic_align = named.filter(|v| v.is_dynamic()).map(|v| v.align).max();
             }
             let kernel = value.is_kernel().then(|| kernel(value, &layout));
             Function {
@@ -56,7 +71,22 @@ impl Program {
                 ..function
             }
         });
-        Program { functions: functions.collect(), variables, constants: constants.all }
+        let functions: Vec<_> = functions.collect();
+        let lds = || variables.iter().filter(|variable| variable.space == space::LDS);
+        let mut ops = functions.iter().flat_map(|function| &function.ops);
+        Program {
+            variable_ids: variables.iter().map(|variable| variable.name.clone()).zip(0..).collect(),
+            placed_lds: lds()
+                .filter_map(|v| v.absolute?.checked_add(v.size))
+                .filter(|&end| end <= MAX_LDS)
+                .max(),
+            has_dynamic_lds: lds().any(|variable| variable.is_dynamic() && variable.absolute.is_none())
+                || ops.any(|op| matches!(op, Op::Input { input: Input::StaticLdsSize, .. })),
+            code_object: llvm::flag(module, "amdhsa_code_object_version").unwrap_or(DEFAULT_CODE_OBJECT),
+            functions,
+            variables,
+            constants: constants.all,
+        }
     }
 }
 
@@ -77,10 +107,13 @@ fn variable(value: Value, name: String, constants: &mut Constants) -> Variable {
         name,
         space: value.ty().space().unwrap_or_default(),
         size: constants.layout.size(ty),
-        align: if value.alignment() == 0 { constants.layout.align(ty) } else { value.alignment().into() },
+        align: constants.layout.variable_align(value),
         dimensions: arrays.map(llvm::Type::array_length).collect(),
         absolute: value.metadata("absolute_symbol").first().copied(),
         contents: constants.contents(value),
+        is_internal: value.is_discardable() && !value.is_externally_initialized(),
+        is_read: is_read(value),
+        integer_bits: (ty.kind() == LLVMTypeKind::LLVMIntegerTypeKind).then(|| ty.width()),
     }
 }
 
@@ -96,11 +129,13 @@ fn kernel(function: Value, layout: &Layout) -> Kernel {
     let size = |n: u64| n.clamp(1, MAX_GROUP_SIZE.into()) as u32;
     let features = function.attribute("target-features").unwrap_or_default();
     let chosen = [32, 64].into_iter().find(|size| features.contains(&format!("+wavefrontsize{size}")));
+    let processor = function.attribute("target-cpu").map(|cpu| Processor::named(&cpu));
     Kernel {
         parameters: parameters(function, layout),
         lds_size: numbers("amdgpu-lds-size").first().copied(),
         id: function.metadata("llvm.amdgcn.lds.kernel.id").first().copied(),
-        wave_size: chosen.or_else(|| function.attribute("target-cpu").map(|cpu| wave_size_of(&cpu))),
+        processor: processor.unwrap_or_default(),
+        wave_size: chosen.or(processor.map(Processor::wave_size)),
         required_group: <[u64; 3]>::try_from(function.metadata("reqd_work_group_size"))
             .ok()
             .map(|group| group.map(size))
@@ -109,6 +144,10 @@ fn kernel(function: Value, layout: &Layout) -> Kernel {
             [least, most] if least <= most => (size(least), size(most)),
             _ => (1, MAX_GROUP_SIZE),
         },
+        // A limit of 0 means none.
+        max_groups: <[u64; 3]>::try_from(numbers("amdgpu-max-num-workgroups"))
+            .unwrap_or_default()
+            .map(|most| u32::try_from(most).ok().filter(|&most| most > 0).unwrap_or(u32::MAX)),
     }
 }
 
@@ -121,7 +160,8 @@ fn parameters(kernel: Value, layout: &Layout) -> Vec<Parameter> {
         let offset = end.next_multiple_of(align);
         end = offset + layout.size(ty).min(u32::MAX.into());
         let parts = layout.parts(ty).unwrap_or_default();
-        Parameter { name: value.name(), parts, by_reference: pointee.is_some(), offset }
+        let is_used = value.users().next().is_some();
+        Parameter { name: value.name(), parts, is_used, by_reference: pointee.is_some(), offset }
     };
     kernel.parameters().into_iter().zip(0..).map(parameter).collect()
 }
@@ -135,18 +175,30 @@ fn denied(value: Value) -> Inputs {
         .sum()
 }
 
-fn dynamic_align(function: &Function, constants: &[Constant], variables: &[Variable]) -> Option<u64> {
+fn named_variables(function: &Function, constants: &[Constant]) -> Vec<u32> {
     let mut seen = rustc_hash::FxHashSet::default();
-    let mut work = function.constants.clone();
-    let mut align = None;
+    let (mut work, mut variables) = (function.constants.clone(), Vec::new());
     while let Some(id) = work.pop() {
         match constants[id as usize] {
             Constant::Expression(_, args) if seen.insert(id) => work.extend(args),
-            Constant::Variable(id) if variables[id as usize].is_dynamic() => {
-                align = align.max(Some(variables[id as usize].align));
-            }
+            Constant::Variable(variable) if seen.insert(id) => variables.push(variable),
             _ => {}
         }
     }
-    align
+    variables.sort_unstable();
+    variables
+}
+
+fn is_read(variable: Value) -> bool {
+    let mut work = vec![variable];
+    while let Some(pointer) = work.pop() {
+        for user in pointer.users() {
+            match user.opcode() {
+                Some(LLVMOpcode::LLVMGetElementPtr | LLVMOpcode::LLVMAddrSpaceCast) => work.push(user),
+                Some(LLVMOpcode::LLVMStore) if user.operand(0) != pointer => {}
+                _ => return true,
+            }
+        }
+    }
+    false
 }

@@ -71,6 +71,12 @@ impl Layout {
                 work.extend((0..count).rev().map(|i| self.member(ty, i)).map(|(ty, at)| (ty, offset + at)));
             } else if let Some(format) = ty.format() {
                 parts.push(Part { offset, bits: format.bits(), class: Class::Float(format) });
+            } else if let Some(space @ (space::FAT | space::BUFFER)) = ty.space() {
+                let fat = Part { offset, bits: 32, class: Class::Offset };
+                parts.extend((space == space::FAT).then_some(fat));
+                let offset = offset + if space == space::FAT { 4 } else { 0 };
+                parts.push(Part { offset, bits: 64, class: Class::Pointer(space) });
+                parts.push(Part { offset: offset + 8, bits: 64, class: Class::Extent });
             } else if let Some(space) = ty.space() {
                 let bits = Some(self.pointer_bits(space)).filter(|&bits| bits <= 64)? as u8;
                 parts.push(Part { offset, bits, class: Class::Pointer(space) });

@@ -2,10 +2,11 @@
 
 use super::bytes::Bytes;
 use super::control::POLLS_PER_TURN;
-use super::rows::{MAX_LANES, lanes};
+use super::rows::{MAX_LANES, Mask, lanes};
 use super::{Event, Machine, PAGE, Stop};
+use crate::observe::{AccessKind, Use};
 use crate::program::{Access, Operand, Part, space};
-use crate::scalar::{ALLOCATION_BITS, LDS_APERTURE, PRIVATE_APERTURE, Pure, Value, mask};
+use crate::scalar::{ALLOCATION_BITS, LDS_APERTURE, NOWHERE, PRIVATE_APERTURE, Pure, Value, mask};
 
 const MAX_GLOBAL_BYTES: usize = 1 << 26;
 const MAX_EVENTS: usize = 1 << 21;
@@ -16,12 +17,49 @@ const NULL_PAGE: u64 = 4096;
 /// A block copy takes one step for this many bytes.
 const BYTES_PER_STEP: u64 = 256;
 
+/// No more reads of unwritten LDS than this are remembered.
+const MAX_UNWRITTEN: usize = 64;
+
+/// The memory that a pointer points to, and its address there.
+pub enum Region {
+    Lds(u64),
+    Private(u64),
+    Global(u64),
+    Buffer(u64),
+    Nowhere,
+}
+
+#[inline(always)]
+pub fn region(space: u32, pointer: u64) -> Region {
+    let is_near = |aperture: u64| (pointer >> 32).abs_diff(aperture) < APERTURE_MARGIN;
+    match space {
+        space::LDS => Region::Lds(pointer),
+        space::PRIVATE => Region::Private(pointer),
+        space::FLAT if is_near(PRIVATE_APERTURE) => {
+            Region::Private(pointer.wrapping_sub(PRIVATE_APERTURE << 32))
+        }
+        space::FLAT if is_near(LDS_APERTURE) => Region::Lds(pointer.wrapping_sub(LDS_APERTURE << 32)),
+        space::BUFFER if pointer == NOWHERE => Region::Nowhere,
+        space::BUFFER => Region::Buffer(pointer),
+        _ => Region::Global(pointer),
+    }
+}
+
 /// The bytes that one lane accesses.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Location {
-    Lds { at: usize, address: u32 },
-    Private { at: usize },
-    Global { address: u64 },
+pub enum Location {
+    /// Past the end of a buffer, where loads give zeros and stores are dropped.
+    Nowhere,
+    Lds {
+        at: usize,
+        address: u32,
+    },
+    Private {
+        at: usize,
+    },
+    Global {
+        address: u64,
+    },
 }
 
 impl Location {
@@ -53,12 +91,15 @@ impl Machine<'_, '_> {
     }
 
     /// Does what an access needs once for the wave, and returns the lanes' pointers.
-    fn begin(&mut self, access: &Access) -> Result<[u64; MAX_LANES], Stop> {
+    pub(super) fn begin(&mut self, access: &Access) -> Result<[u64; MAX_LANES], Stop> {
         let mut pointers = [0; MAX_LANES];
         let row = self.row(access.pointer);
         pointers[..row.bits.len()].copy_from_slice(row.bits);
         let laid_out = row.marks.address;
-        if row.marks.undefined & self.wave.frame.active != 0 {
+        let undefined = row.marks.undefined & self.wave.frame.active;
+        self.unwritten = 0;
+        if undefined != 0 {
+            self.tell_undefined(undefined, Use::Address);
             self.doubt("uses an undefined address");
         }
         // The sum of two flat addresses lies past both apertures, at a place that the layout decides.
@@ -66,7 +107,6 @@ impl Machine<'_, '_> {
         if access.space == space::FLAT && lanes(laid_out & self.wave.frame.active).any(is_sum) {
             self.doubt("makes a global address out of LDS or private ones");
         }
-        self.wave.polls += u32::from(access.polls && access.space != space::PRIVATE);
         if self.memory.global.len() > MAX_GLOBAL_BYTES {
             Err(Stop::Limit("global memory"))
         } else {
@@ -75,27 +115,27 @@ impl Machine<'_, '_> {
     }
 
     #[inline(always)]
-    fn locate(&mut self, access: &Access, pointer: u64, size: u64, is_write: bool) -> Result<Location, Stop> {
-        let is_near = |aperture: u64| (pointer >> 32).abs_diff(aperture) < APERTURE_MARGIN;
-        match access.space {
-            space::LDS => self.locate_lds(access, pointer, size, is_write),
-            space::PRIVATE => self.locate_private(pointer, size),
-            space::FLAT if is_near(PRIVATE_APERTURE) => {
-                self.locate_private(pointer.wrapping_sub(PRIVATE_APERTURE << 32), size)
-            }
-            space::FLAT if is_near(LDS_APERTURE) => {
-                self.locate_lds(access, pointer.wrapping_sub(LDS_APERTURE << 32), size, is_write)
-            }
-            _ => {
-                if pointer < NULL_PAGE {
-                    self.doubt("uses a null pointer");
-                }
-                if is_write && self.setup.watch.is_some_and(|byte| byte.wrapping_sub(pointer) < size) {
-                    self.record.watched = Some(self.place(self.lane));
-                }
-                Ok(Location::Global { address: pointer })
-            }
+    pub(super) fn locate(
+        &mut self,
+        access: &Access,
+        pointer: u64,
+        size: u64,
+        is_write: bool,
+    ) -> Result<Location, Stop> {
+        let address = match region(access.space, pointer) {
+            Region::Lds(address) => return self.locate_lds(access, address, size, is_write),
+            Region::Private(address) => return self.locate_private(address, size),
+            Region::Nowhere => return Ok(Location::Nowhere),
+            Region::Global(address) => address,
+            Region::Buffer(address) => self.memory.widen(address),
+        };
+        if address < NULL_PAGE {
+            self.doubt("uses a null pointer");
         }
+        if is_write && self.setup.watch.is_some_and(|byte| byte.wrapping_sub(address) < size) {
+            self.record.watched = Some(self.place(self.lane));
+        }
+        Ok(Location::Global { address })
     }
 
     #[inline(always)]
@@ -118,15 +158,19 @@ impl Machine<'_, '_> {
         is_write: bool,
     ) -> Result<Location, Stop> {
         let is_misaligned = address & u64::from(access.align - 1) != 0;
-        let stop = match self.memory.find_lds(address, size) {
+        let demand = usize::from(access.is_for_hardware);
+        let stop = match self.memory.lds.find(address, size) {
             None => Stop::OutsideLds { address, size },
-            Some(_) if is_misaligned && self.setup.reference.is_some_and(|before| !before.is_misaligned) => {
-                Stop::Misaligned { address, align: access.align }
+            Some(_)
+                if is_misaligned
+                    && self.setup.reference.is_some_and(|before| !before.is_misaligned[demand]) =>
+            {
+                Stop::Misaligned { address, align: access.align, is_for_hardware: access.is_for_hardware }
             }
             Some(at) => {
                 let liberties = &mut self.record.liberties;
-                liberties.is_misaligned |= is_misaligned;
-                if address < self.memory.frame_size() && address + size > self.memory.static_size {
+                liberties.is_misaligned[demand] |= is_misaligned;
+                if address < self.memory.lds.frame_size() && address + size > self.memory.static_size {
                     let used = (address + size).saturating_sub(self.memory.dynamic_start);
                     liberties.dynamic_lds = liberties.dynamic_lds.max(used);
                 }
@@ -144,8 +188,29 @@ impl Machine<'_, '_> {
             if is_write && self.setup.interleaves {
                 self.wave.polls = POLLS_PER_TURN;
             }
-            self.push_event(address, size, is_write, self.memory.lds.fingerprint(at, size as usize));
+            let data = self.memory.lds.bytes.fingerprint(at, size as usize);
+            if data.is_none() && !is_write {
+                self.check_written(at, address, size as usize);
+            }
+            self.push_event(address, size, is_write, data);
         }
+    }
+
+    #[cold]
+    fn check_written(&mut self, at: usize, address: u32, size: usize) {
+        let Some(offset) = self.memory.lds.bytes.first_unwritten(at, size) else { return };
+        self.unwritten |= 1 << self.lane;
+        let (site, known) = (self.site(), &mut self.record.unwritten);
+        if known.len() < MAX_UNWRITTEN && known.iter().rev().all(|&(other, _)| other != site) {
+            known.push((site, u64::from(address) + offset as u64));
+        }
+    }
+
+    /// A loop around a volatile or atomic read may be waiting for another wave.
+    fn count_poll(&mut self, access: &Access) {
+        let polls = access.is_volatile || access.ordering.is_some();
+        self.record.has_atomics |= access.ordering.is_some();
+        self.wave.polls += u32::from(polls && access.space != space::PRIVATE);
     }
 
     fn push_event(&mut self, address: u32, size: u64, is_write: bool, data: Option<u32>) {
@@ -162,7 +227,8 @@ impl Machine<'_, '_> {
     fn read(&mut self, location: Location, part: Part) -> Value {
         let (offset, size) = (part.offset as usize, part.size());
         let value = match location {
-            Location::Lds { at, .. } => self.memory.lds.load(at + offset, size),
+            Location::Nowhere => Value::new(0),
+            Location::Lds { at, .. } => self.memory.lds.bytes.load(at + offset, size),
             Location::Private { at } => self.wave.private.load(at + offset, size),
             Location::Global { address } => {
                 let address = address.wrapping_add(part.offset);
@@ -182,7 +248,8 @@ impl Machine<'_, '_> {
     fn write(&mut self, location: Location, part: Part, value: Value) {
         let (offset, size) = (part.offset as usize, part.size());
         match location {
-            Location::Lds { at, .. } => self.memory.lds.store(at + offset, size, value),
+            Location::Nowhere => {}
+            Location::Lds { at, .. } => self.memory.lds.bytes.store(at + offset, size, value),
             Location::Private { at } => self.wave.private.store(at + offset, size, value),
             Location::Global { address } => {
                 let address = address.wrapping_add(part.offset);
@@ -204,10 +271,11 @@ impl Machine<'_, '_> {
     }
 
     /// Reads into the buffer.
-    fn read_block(&mut self, location: Location, size: usize) {
+    pub(super) fn read_block(&mut self, location: Location, size: usize) {
         self.fill_buffer(size, Value::new(0));
         match location {
-            Location::Lds { at, .. } => self.buffer.copy_from(0, &self.memory.lds, at, size),
+            Location::Nowhere => {}
+            Location::Lds { at, .. } => self.buffer.copy_from(0, &self.memory.lds.bytes, at, size),
             Location::Private { at } => self.buffer.copy_from(0, &self.wave.private, at, size),
             Location::Global { address } => {
                 for (address, offset, size) in pages(address, size) {
@@ -221,7 +289,8 @@ impl Machine<'_, '_> {
     /// Writes the buffer.
     fn write_block(&mut self, location: Location, size: usize) {
         match location {
-            Location::Lds { at, .. } => self.memory.lds.copy_from(at, &self.buffer, 0, size),
+            Location::Nowhere => {}
+            Location::Lds { at, .. } => self.memory.lds.bytes.copy_from(at, &self.buffer, 0, size),
             Location::Private { at } => self.wave.private.copy_from(at, &self.buffer, 0, size),
             Location::Global { address } => {
                 for (address, offset, size) in pages(address, size) {
@@ -232,6 +301,12 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// The lane whose read is to count as undefined.
+    fn tainted_lane(&self) -> Option<usize> {
+        let taint = self.setup.taint.filter(|taint| taint.site == self.site())?;
+        Some(taint.item.checked_sub(self.wave.first_item)? as usize).filter(|&lane| lane < self.width)
+    }
+
     pub(super) fn load(&mut self, from: &Access, to: u32, parts: &[Part]) -> Result<(), Stop> {
         let (pointers, size) = (self.begin(from)?, extent(parts.last().copied()));
         for (&part, register) in parts.iter().zip(to..) {
@@ -239,6 +314,7 @@ impl Machine<'_, '_> {
             for lane in lanes(self.wave.frame.active) {
                 if let Some((_, value)) = shared.filter(|&(pointer, _)| pointer == pointers[lane]) {
                     self.output.set(lane, value);
+                    self.unwritten |= (self.unwritten >> self.lane & 1) << lane;
                     continue;
                 }
                 self.lane = lane;
@@ -250,13 +326,21 @@ impl Machine<'_, '_> {
                     self.trace(location, size, false);
                 }
             }
+            if let Some(lane) = self.tainted_lane() {
+                self.output
+                    .set(lane, Value { undefined: mask(part.bits), ..Value::new(self.output.bits[lane]) });
+            }
             self.finish(register);
         }
+        self.count_poll(from);
+        let kind = if from.is_for_hardware { AccessKind::TransposedLoad } else { AccessKind::Load };
+        self.tell(from, kind, &pointers, self.wave.frame.active, size);
         Ok(())
     }
 
     pub(super) fn store(&mut self, to: &Access, values: &[(Part, Operand)]) -> Result<(), Stop> {
         let (pointers, size) = (self.begin(to)?, extent(values.last().map(|&(part, _)| part)));
+        let mut global = 0;
         for lane in lanes(self.wave.frame.active) {
             self.lane = lane;
             let location = self.locate(to, pointers[lane], size, true)?;
@@ -280,7 +364,11 @@ impl Machine<'_, '_> {
             }
             self.changes += u64::from(!location.is_private());
             self.trace(location, size, true);
+            global |= Mask::from(matches!(location, Location::Global { .. })) << lane;
         }
+        self.tell(to, AccessKind::Store, &pointers, self.wave.frame.active, size);
+        let undefined = values.iter().fold(0, |lanes, &(_, value)| lanes | self.row(value).marks.undefined);
+        self.tell_undefined(undefined & global, Use::Output);
         Ok(())
     }
 
@@ -340,6 +428,8 @@ impl Machine<'_, '_> {
             self.changes += u64::from(new != old && !location.is_private());
             self.output.set(lane, old);
         }
+        self.count_poll(at);
+        self.tell(at, AccessKind::Update, &pointers, self.wave.frame.active, size);
         Ok(())
     }
 
@@ -366,9 +456,14 @@ impl Machine<'_, '_> {
             let source = self.locate(from, sources[lane], size, false)?;
             self.read_block(source, size as usize);
             self.trace(source, size, false);
+            if self.tainted_lane() == Some(lane) {
+                self.fill_buffer(size as usize, self.memory.undefined(8));
+            }
             let target = self.write_buffer(to, targets[lane], size)?;
             shared = request.filter(|_| !source.is_private() && !target.is_private());
         }
+        self.tell_block(from, AccessKind::Load, &sources, length);
+        self.tell_block(to, AccessKind::Store, &targets, length);
         Ok(())
     }
 
@@ -385,10 +480,25 @@ impl Machine<'_, '_> {
                 shared = request.filter(|_| !target.is_private());
             }
         }
+        self.tell_block(to, AccessKind::Store, &targets, length);
         Ok(())
     }
 
-    fn write_buffer(&mut self, to: &Access, pointer: u64, size: u64) -> Result<Location, Stop> {
+    /// Gives an event for each length that some lanes have.
+    fn tell_block(&mut self, access: &Access, kind: AccessKind, pointers: &[u64], length: Operand) {
+        let mut rest = if self.observer.is_some() { self.wave.frame.active } else { 0 };
+        while rest != 0 {
+            let lengths = self.row(length).bits;
+            let size = lengths[rest.trailing_zeros() as usize];
+            let alike: Mask = lanes(rest).filter(|&lane| lengths[lane] == size).map(|lane| 1 << lane).sum();
+            if size != 0 {
+                self.tell(access, kind, pointers, alike, size);
+            }
+            rest &= !alike;
+        }
+    }
+
+    pub(super) fn write_buffer(&mut self, to: &Access, pointer: u64, size: u64) -> Result<Location, Stop> {
         self.charge(size / BYTES_PER_STEP)?;
         let target = self.locate(to, pointer, size, true)?;
         self.write_block(target, size as usize);

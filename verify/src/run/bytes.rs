@@ -95,6 +95,11 @@ impl Bytes {
         self.flags[at] & WRITTEN != 0
     }
 
+    /// The offset of the first of these bytes that is undefined because nothing wrote it.
+    pub fn first_unwritten(&self, at: usize, size: usize) -> Option<usize> {
+        (at..at + size).position(|at| !self.is_written(at) && self.undefined[at] != 0)
+    }
+
     /// Whether any of these bytes is written.
     pub fn has_written(&self, at: usize, size: usize) -> bool {
         self.flags[at..at + size].iter().fold(0, |all, flags| all | flags) & WRITTEN != 0

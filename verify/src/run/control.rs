@@ -1,8 +1,9 @@
 //! Runs a wave: branches, calls and returns, with lanes that part and meet again.
 
 use super::rows::{Mask, Row, Rows, lanes};
-use super::{Machine, Stop};
-use crate::program::{Callee, Edge, Inputs, Op, Operand};
+use super::{Goal, Machine, Stop};
+use crate::observe::Use;
+use crate::program::{Callee, Edge, Inputs, Op, Operand, WaveOp};
 use crate::scalar::{Value, mask};
 
 /// A wave that has polled memory this often lets the others run.
@@ -87,6 +88,7 @@ impl Machine<'_, '_> {
         wave.private.truncate(0);
         wave.allocas.clear();
         wave.callers.clear();
+        wave.in_flight = Default::default();
         wave.frame = Frame { function: self.kernel, ..Frame::default() };
         self.wave.frame = self.new_frame(self.kernel, 0, active)?;
         for (&value, register) in arguments.iter().zip(0..self.kernel_function().parameter_registers) {
@@ -116,14 +118,27 @@ impl Machine<'_, '_> {
                 }
                 Op::Copy { to, from, length } => self.copy_bytes(to, from, *length)?,
                 Op::Fill { to, byte, length } => self.fill_bytes(to, *byte, *length)?,
-                Op::Lanes { .. } | Op::WaveBarrier if self.setup.splits_waves => {
+                Op::Lanes { .. } | Op::Wave { .. } | Op::DirectLoad(_) | Op::WaveBarrier
+                    if self.setup.splits_waves =>
+                {
                     return Err(Stop::Limit("whole waves"));
                 }
                 Op::Lanes { op, to, args } => self.cross_lane(*op, *to, args)?,
+                Op::Wave { op: WaveOp::Multiply(product), to, args } => self.multiply(product, *to, args)?,
+                Op::Wave { op: WaveOp::Transpose(transpose), to, args } => {
+                    self.transpose(*transpose, *to, args)
+                }
+                Op::Wide(wide) => self.compute_wide(wide),
+                Op::Opaque(opaque) => self.compute_opaque(opaque),
+                Op::Assume(condition) => self.assume(*condition),
                 Op::WaveBarrier => {}
                 Op::Sleep => self.wave.polls += 1,
+                Op::DirectLoad(load) => self.direct_load(load)?,
+                Op::Fence { ordering, only } => self.fence(*ordering, *only),
+                Op::Wait(counts) => self.wait(*counts),
+                Op::Arrive => self.arrive(),
                 Op::Barrier => return Ok(Pause::Barrier),
-                Op::Branch { on, cases, default } => self.branch(*on, cases, default),
+                Op::Branch { on, cases, default } => self.branch(*on, cases, default)?,
                 Op::Call { callee, args, to, results, denied } => {
                     self.call(*callee, args, *to..to + results, *denied)?
                 }
@@ -150,20 +165,41 @@ impl Machine<'_, '_> {
         if self.stack_bytes > MAX_STACK_BYTES { Err(Stop::Limit("stack")) } else { Ok(()) }
     }
 
-    fn branch(&mut self, on: Operand, cases: &[(u64, Edge)], default: &Edge) {
-        let mut rest = self.wave.frame.active;
-        if self.row(on).marks.undefined & rest != 0 {
+    fn assume(&mut self, condition: Operand) {
+        let row = self.row(condition);
+        let broken = lanes(self.wave.frame.active & !row.marks.undefined).find(|&lane| row.bits[lane] == 0);
+        if let Some(lane) = broken.filter(|_| self.record.false_assumption.is_none()) {
+            self.record.false_assumption = Some(self.place(lane));
+            self.doubt("assumes what is false");
+        }
+    }
+
+    fn branch(&mut self, on: Operand, cases: &[(u64, Edge)], default: &Edge) -> Result<(), Stop> {
+        let (mut rest, function, op) =
+            (self.wave.frame.active, self.wave.frame.function, self.wave.frame.next - 1);
+        if let Some(goal) = self.setup.goal.filter(|goal| (goal.function, goal.op) == (function, op)) {
+            self.record.gap = Some(self.gap(on, cases, goal.edge as usize));
+            return Err(Stop::Steps);
+        }
+        let undefined = self.row(on).marks.undefined & rest;
+        if undefined != 0 {
+            self.tell_undefined(undefined, Use::Branch);
             self.doubt("branches on an undefined value");
         }
         // An edge's moves write only its own lanes, so the other lanes still find their condition.
-        for (value, edge) in cases {
+        for ((value, edge), index) in cases.iter().zip(0..) {
             let bits = self.row(on).bits.iter().enumerate();
             let taken = rest & bits.fold(0, |mask, (lane, bits)| mask | Mask::from(bits == value) << lane);
             self.take(edge, taken);
             rest &= !taken;
+            self.record.edges.extend((taken != 0).then_some(Goal { function, op, edge: index }));
         }
         self.take(default, rest);
+        if rest != 0 && !cases.is_empty() {
+            self.record.edges.insert(Goal { function, op, edge: cases.len() as u32 });
+        }
         self.wave.frame.resume();
+        Ok(())
     }
 
     fn take(&mut self, edge: &Edge, mask: Mask) {

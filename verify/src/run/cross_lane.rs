@@ -2,7 +2,6 @@
 
 use super::rows::{Mask, Row, lanes};
 use super::{Machine, Stop};
-use crate::float::Format;
 use crate::program::{LaneOp, Operand};
 use crate::scalar::{Value, mask};
 
@@ -15,21 +14,17 @@ struct Operands<'r> {
 
 impl Machine<'_, '_> {
     pub(super) fn cross_lane(&mut self, op: LaneOp, to: u32, args: &[Operand]) -> Result<(), Stop> {
-        let results = if let LaneOp::Matrix { size, .. } = op { usize::from(size).pow(2) / 64 } else { 1 };
-        for result in 0..results {
-            let frame = &self.wave.frame;
-            let rows = args.iter().map(|&arg| frame.row(&self.wave.rows, self.constants, arg)).collect();
-            let operands = Operands { rows, active: frame.active, width: self.width };
-            if let Some(value) = operands.uniform(op) {
-                self.output.fill(value);
-            } else {
-                for lane in lanes(frame.active) {
-                    let value = operands.lane(op, lane, result).ok_or(Stop::Unknown)?;
-                    self.output.set(lane, value);
-                }
+        let frame = &self.wave.frame;
+        let rows = args.iter().map(|&arg| frame.row(&self.wave.rows, self.constants, arg)).collect();
+        let operands = Operands { rows, active: frame.active, width: self.width };
+        if let Some(value) = operands.uniform(op) {
+            self.output.fill(value);
+        } else {
+            for lane in lanes(frame.active) {
+                self.output.set(lane, operands.lane(op, lane).ok_or(Stop::Unknown)?);
             }
-            self.finish(to + result as u32);
         }
+        self.finish(to);
         Ok(())
     }
 }
@@ -61,12 +56,18 @@ impl Operands<'_> {
         (lane < self.width && self.active >> lane & 1 != 0).then(|| self.rows[operand].get(lane))
     }
 
-    fn lane(&self, op: LaneOp, lane: usize, result: usize) -> Option<Value> {
+    fn lane(&self, op: LaneOp, lane: usize) -> Option<Value> {
         let own = |operand: usize| self.rows[operand].get(lane);
         let number = |operand: usize| own(operand).bits as usize;
         let (zero, undefined) = (Value::new(0), Value { undefined: mask(32), ..Value::default() });
         let chosen_by =
             |operand: usize, value: Value| if own(operand).undefined == 0 { value } else { undefined };
+        // What a permutation reads from an idle lane, by its last two operands, `fi` and `bound_ctrl`.
+        let missing = |old: Value| match [2, 1].map(|back| number(self.rows.len() - back)) {
+            [0, 0] => old,
+            [0, _] => zero,
+            _ => undefined,
+        };
         Some(match op {
             LaneOp::InverseBallot => chosen_by(0, Value::new(own(0).bits >> lane & 1)),
             LaneOp::CountBelow { high } => {
@@ -88,52 +89,36 @@ impl Operands<'_> {
                 let sends = |&from: &usize| self.rows[0].bits[from] as usize / 4 % self.width == lane;
                 lanes(self.active).filter(sends).last().map_or(zero, |from| self.rows[1].get(from))
             }
-            LaneOp::Swizzle => self.fetch(0, swizzle_source(number(1), lane)?).unwrap_or(zero),
+            LaneOp::Swizzle => self.fetch(0, swizzle_source(number(1), lane)).unwrap_or(zero),
             LaneOp::Dpp if number(3) >> (lane / 16) & number(4) >> (lane / 4 % 4) & 1 == 0 => own(0),
             LaneOp::Dpp => {
                 let missing = if number(5) != 0 { zero } else { own(0) };
                 self.fetch(1, dpp_source(number(2), lane)?).unwrap_or(missing)
             }
-            LaneOp::Permute16 { across } => {
-                let selector = (own(3).bits << 32 | own(2).bits) >> (4 * (lane % 16)) & 15;
-                let source = ((lane & !15) ^ (16 * usize::from(across))) + selector as usize;
-                let missing = if number(4) != 0 {
-                    undefined
-                } else if number(5) != 0 {
-                    zero
+            LaneOp::Dpp8 => self.fetch(0, lane & !7 | number(1) >> (3 * (lane % 8)) & 7).unwrap_or(zero),
+            LaneOp::Permute16 { across, is_variable } => {
+                let selector = if is_variable {
+                    own(2).bits
                 } else {
-                    own(0)
+                    (own(3).bits << 32 | own(2).bits) >> (4 * (lane % 16))
                 };
-                self.fetch(1, source).unwrap_or(missing)
+                let source = ((lane & !15) ^ (16 * usize::from(across))) + (selector & 15) as usize;
+                self.fetch(1, source).unwrap_or(missing(own(0)))
             }
+            // The odd rows of the first operand change places with the even rows of the second.
+            LaneOp::Swap { lanes, is_second } => {
+                let (kept, lanes) = (usize::from(is_second), usize::from(lanes));
+                let stays = (lane & lanes != 0) == is_second;
+                if stays {
+                    own(kept)
+                } else {
+                    self.fetch(1 - kept, lane ^ lanes).unwrap_or(missing(own(kept)))
+                }
+            }
+            LaneOp::WholeWave => (self.active == mask(self.width as u8)).then(|| own(0))?,
             LaneOp::SwapHalves => self.fetch(0, (lane ^ 32) % self.width).unwrap_or(undefined),
-            LaneOp::Matrix { size, depth, format } => {
-                self.product(size.into(), depth.into(), format, lane, result)?
-            }
             LaneOp::Ballot { .. } | LaneOp::ReadFirst | LaneOp::Reduce(_) => return None,
         })
-    }
-
-    /// One element of `A * B + C`. Lane `l` holds a stretch of row `l % size` of A and of that column of B.
-    fn product(
-        &self,
-        size: usize,
-        depth: usize,
-        format: Format,
-        lane: usize,
-        result: usize,
-    ) -> Option<Value> {
-        let stretch = size * depth / 64;
-        let (row, column) = (result % 4 + 4 * (lane / size + result / 4 * (64 / size)), lane % size);
-        let mut sum = self.rows[2 * stretch + result].get(lane);
-        for k in 0..depth {
-            let a = self.fetch(k % stretch, row + size * (k / stretch))?;
-            let b = self.fetch(stretch + k % stretch, column + size * (k / stretch))?;
-            let product = format.decode(a.bits) * format.decode(b.bits);
-            sum.bits = Format::Single.encode(Format::Single.decode(sum.bits) + product);
-            sum.undefined = if sum.undefined | a.undefined | b.undefined == 0 { 0 } else { mask(32) };
-        }
-        Some(sum)
     }
 }
 
@@ -141,13 +126,18 @@ fn quad_source(pattern: usize, lane: usize) -> usize {
     lane & !3 | pattern >> (2 * (lane % 4)) & 3
 }
 
-/// The lane that `ds_swizzle_b32` reads. The rotate and FFT modes are not known.
-fn swizzle_source(pattern: usize, lane: usize) -> Option<usize> {
-    match pattern {
-        ..0x8000 => Some(lane & 32 | ((lane & pattern | pattern >> 5) ^ pattern >> 10) & 31),
-        0x8000..0xc000 => Some(quad_source(pattern, lane)),
-        _ => None,
-    }
+/// The lane that `ds_swizzle_b32` reads, in its bit-mask, quad, rotate and FFT modes.
+fn swizzle_source(pattern: usize, lane: usize) -> usize {
+    let (kept, amount) = (pattern & 31, pattern >> 5 & 31);
+    let source = match pattern & 0xffff {
+        ..0x8000 => (lane & kept | amount) ^ pattern >> 10,
+        0x8000..0xc000 => quad_source(pattern, lane),
+        0xc000..0xe000 => {
+            lane & kept | (lane + if pattern & 0x400 == 0 { amount } else { 32 - amount }) & !kept
+        }
+        _ => lane & kept | usize::from((lane as u8).reverse_bits()) >> (3 + kept.count_ones()),
+    };
+    lane & 32 | source & 31
 }
 
 /// The lane that a DPP control reads, which lies outside the wave if there is none.

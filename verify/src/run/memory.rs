@@ -1,33 +1,21 @@
 //! LDS and global memory, and where a launch places the program's symbols.
-//!
-//! LDS address 0 starts the frame: the bytes that `amdgpu-lds-size` declares, then the dynamic ones. A
-//! variable without an address has an allocation of its own, far from the others, so that an index past
-//! its end hits nothing.
 
 use rustc_hash::FxHashMap;
 
 use super::bytes::Bytes;
-use super::{Launch, Setup, Span};
+use super::lds::{Lds, MAX_LDS};
+use super::{Launch, Setup};
+use crate::observe;
 use crate::program::{Constant, ConstantId, Contents, Function, Program, Variable, space};
 use crate::scalar::{Value, mask};
-use crate::seed::mix;
+use crate::seed::{hash, mix};
 
 pub const PAGE: usize = 256;
-/// The distance between LDS allocations, and so the most that one can hold.
-const LDS_STRIDE_BITS: u32 = 20;
-pub const MAX_LDS: u64 = 1 << (LDS_STRIDE_BITS - 1);
-/// Functions and global variables each own 4 GiB above this address.
-const SYMBOLS: u64 = 1 << 62;
+/// Functions and global variables each own 4 GiB at an address with these bits set. The lower one stays set
+/// in the 48 bits that a buffer resource keeps.
+const SYMBOLS: u64 = 1 << 62 | 1 << 47;
 /// What undefined bytes hold, if they are not to look like zeros.
 const GARBAGE: u64 = 0xa5a5_a5a5_a5a5_a5a5;
-
-/// A range of LDS addresses, and where its bytes are kept.
-#[derive(Clone, Copy)]
-struct Allocation {
-    address: u64,
-    size: u64,
-    start: usize,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Symbol {
@@ -36,101 +24,76 @@ enum Symbol {
 }
 
 pub struct Memory<'a> {
-    program: &'a Program,
+    pub program: &'a Program,
     launch: &'a Launch,
     setup: Setup,
-    pub lds: Bytes,
-    allocations: Vec<Allocation>,
+    pub lds: Lds,
     pub static_size: u64,
     pub dynamic_start: u64,
-    /// The LDS variables that the run has named.
-    pub spans: Vec<Span>,
     pub global: Bytes,
     pages: FxHashMap<u64, usize>,
     last_page: Option<(u64, usize)>,
     /// By the upper half of their address.
     symbols: FxHashMap<u64, Symbol>,
+    /// The upper half of each variable's address, by the part of it that a buffer resource keeps.
+    narrow_symbols: FxHashMap<u64, u64>,
     values: FxHashMap<(ConstantId, bool), Value>,
     lds_addresses: FxHashMap<u32, u64>,
 }
 
+fn undefined(setup: Setup, bits: u8) -> Value {
+    let has_garbage = setup.reference.is_some_and(|reference| reference.is_certain);
+    Value { bits: if has_garbage { GARBAGE & mask(bits) } else { 0 }, undefined: mask(bits), address: false }
+}
+
 impl<'a> Memory<'a> {
     pub fn new(program: &'a Program, kernel: &Function, launch: &'a Launch, setup: Setup) -> Self {
-        let lds = || program.variables.iter().filter(|variable| variable.space == space::LDS);
-        let placed =
-            || lds().filter_map(|v| v.absolute?.checked_add(v.size)).filter(|&end| end <= MAX_LDS).max();
         let declared = kernel.kernel.as_ref().and_then(|kernel| kernel.lds_size);
         // Only a lowered module has to declare its frame.
         let static_size =
-            declared.or_else(|| placed().filter(|_| setup.reference.is_none())).unwrap_or(0).min(MAX_LDS);
+            declared.or(program.placed_lds.filter(|_| setup.reference.is_none())).unwrap_or(0).min(MAX_LDS);
         let dynamic_start = static_size.next_multiple_of(kernel.dynamic_align.unwrap_or(1)).min(MAX_LDS);
         let dynamic_size = match setup.reference {
             Some(reference) => reference.dynamic_lds,
-            None if kernel.dynamic_align.is_some()
-                || lds().any(|v| v.is_dynamic() && v.absolute.is_none()) =>
-            {
-                launch.dynamic_lds
-            }
+            None if kernel.dynamic_align.is_some() || program.has_dynamic_lds => launch.dynamic_lds,
             None => 0,
         };
-        let mut memory = Memory {
+        let size = if dynamic_size == 0 { static_size } else { dynamic_start + dynamic_size };
+        Memory {
             program,
             launch,
             setup,
-            lds: Bytes::default(),
-            allocations: Vec::new(),
+            lds: Lds::new(size, undefined(setup, 8), setup.moves_lds),
             static_size,
             dynamic_start,
-            spans: Vec::new(),
             global: Bytes::default(),
             pages: FxHashMap::default(),
             last_page: None,
             symbols: FxHashMap::default(),
+            narrow_symbols: FxHashMap::default(),
             values: FxHashMap::default(),
             lds_addresses: FxHashMap::default(),
-        };
-        let size = if dynamic_size == 0 { static_size } else { dynamic_start + dynamic_size };
-        let start = memory.lds.grow(size as usize, memory.undefined(8));
-        memory.allocations.push(Allocation { address: 0, size, start });
-        memory
-    }
-
-    pub fn undefined(&self, bits: u8) -> Value {
-        let has_garbage = self.setup.reference.is_some_and(|reference| reference.is_certain);
-        Value {
-            bits: if has_garbage { GARBAGE & mask(bits) } else { 0 },
-            undefined: mask(bits),
-            address: false,
         }
     }
 
-    /// The bytes of the frame, dynamic ones included.
-    pub fn frame_size(&self) -> u64 {
-        self.allocations[0].size
+    pub fn undefined(&self, bits: u8) -> Value {
+        undefined(self.setup, bits)
     }
 
-    /// Makes an LDS allocation outside the frame, and returns its address.
-    pub fn allocate_lds(&mut self, name: &str, size: u64, align: u64, byte: Value) -> u64 {
-        let (size, number) = (size.min(MAX_LDS), self.allocations.len() as u64);
-        let offset = if self.setup.moves_lds { align.min(MAX_LDS) } else { 0 };
-        let address = ((self.lds_slot(number) << LDS_STRIDE_BITS) + offset) & mask(32);
-        let start = self.lds.grow(size as usize, byte);
-        self.allocations.push(Allocation { address, size, start });
-        self.spans.push(Span { name: name.into(), address, size });
-        address
+    /// Whether the run has its variables in a frame.
+    pub fn is_lowered(&self) -> bool {
+        self.static_size > 0 || self.setup.reference.is_some()
     }
 
-    /// Maps an allocation's number to its slot in the address space, and back.
-    fn lds_slot(&self, number: u64) -> u64 {
-        if self.setup.moves_lds { number.wrapping_neg() & mask((31 - LDS_STRIDE_BITS) as u8) } else { number }
+    /// The full address for the 48 bits that a buffer resource keeps.
+    pub fn widen(&self, address: u64) -> u64 {
+        self.narrow_symbols.get(&(address >> 32)).map_or(address, |upper| upper << 32 | address & mask(32))
     }
 
-    /// Where `size` bytes of LDS are kept, if one allocation holds them all.
-    #[inline]
-    pub fn find_lds(&self, address: u64, size: u64) -> Option<usize> {
-        let allocation = self.allocations.get(self.lds_slot(address >> LDS_STRIDE_BITS) as usize)?;
-        let offset = address.checked_sub(allocation.address)?;
-        (offset.checked_add(size)? <= allocation.size).then_some(allocation.start + offset as usize)
+    /// Bytes within one page of global memory, if the run has accessed that page.
+    pub fn peek_global(&self, address: u64, size: usize) -> Option<Value> {
+        let offset = address as usize % PAGE;
+        Some(self.global.load(self.pages.get(&(address - offset as u64))? + offset, size))
     }
 
     /// Where a byte of global memory is kept. The rest of its page follows it.
@@ -179,6 +142,16 @@ impl<'a> Memory<'a> {
             }
         }
         start
+    }
+
+    /// Takes over the variables as an earlier run of the module left them.
+    pub fn inherit(&mut self, earlier: &Memory) {
+        self.symbols.clone_from(&earlier.symbols);
+        for page in earlier.written_pages().filter(|&page| earlier.variable_at(page).is_some()) {
+            for address in page..page + PAGE as u64 {
+                earlier.peek_global(address, 1).into_iter().for_each(|byte| self.preset(address, 1, byte));
+            }
+        }
     }
 
     /// Sets global memory before the launch.
@@ -240,7 +213,7 @@ impl<'a> Memory<'a> {
 
     /// A symbol's address follows from its name, so both modules agree on it.
     fn place(&mut self, symbol: Symbol, name: &str) -> u64 {
-        let mut hash = name.bytes().fold(0, |hash, byte| mix(hash, byte.into()));
+        let mut hash = hash(name);
         loop {
             let address = SYMBOLS | hash >> 36 << 32;
             if *self.symbols.entry(address >> 32).or_insert(symbol) == symbol {
@@ -252,14 +225,15 @@ impl<'a> Memory<'a> {
 
     /// The address of the variable with this name, whether or not the kernel has used it.
     pub fn address_of(&mut self, name: &str) -> Option<u64> {
-        let id = self.program.variables.iter().position(|variable| variable.name == name)?;
-        Some(self.variable_address(id as u32, false).bits)
+        let id = *self.program.variable_ids.get(name)?;
+        Some(self.variable_address(id, false).bits)
     }
 
     fn variable_address(&mut self, id: u32, loses_dynamic: bool) -> Value {
         let variable = &self.program.variables[id as usize];
         if variable.space != space::LDS {
             let bits = self.place(Symbol::Variable(id), &variable.name);
+            self.narrow_symbols.entry(bits >> 32 & mask(16)).or_insert(bits >> 32);
             // The numbers of unnamed variables need not agree between the modules.
             return Value { bits, undefined: 0, address: variable.name.parse::<u32>().is_ok() };
         }
@@ -272,23 +246,28 @@ impl<'a> Memory<'a> {
     }
 
     fn place_lds(&mut self, variable: &Variable) -> u64 {
+        let (name, dimensions) = (variable.name.clone(), variable.dimensions.clone());
+        let named = observe::Variable { name, address: 0, size: variable.size, dimensions };
         if let Some(address) = variable.absolute.or(variable.is_dynamic().then_some(self.dynamic_start)) {
-            let size =
-                if variable.is_dynamic() { self.frame_size().saturating_sub(address) } else { variable.size };
-            self.spans.push(Span { name: variable.name.clone(), address: address & mask(32), size });
+            let size = if variable.is_dynamic() {
+                self.lds.frame_size().saturating_sub(address)
+            } else {
+                variable.size
+            };
+            self.lds.name(observe::Variable { address: address & mask(32), size, ..named });
             return address & mask(32);
         }
         let Contents::Defined(pieces) = &variable.contents else {
-            return self.allocate_lds(&variable.name, variable.size, variable.align, self.undefined(8));
+            return self.lds.allocate(named, variable.align, undefined(self.setup, 8));
         };
-        let address = self.allocate_lds(&variable.name, variable.size, variable.align, Value::new(0));
+        let address = self.lds.allocate(named, variable.align, Value::new(0));
         for &(part, id) in pieces {
             let value = match self.program.constants[id as usize] {
                 Constant::Bits(bits) => Value::new(bits),
                 _ => self.undefined(part.bits),
             };
-            if let Some(at) = self.find_lds(address + part.offset, part.size() as u64) {
-                self.lds.preset(at, part.size(), value);
+            if let Some(at) = self.lds.find(address + part.offset, part.size() as u64) {
+                self.lds.bytes.preset(at, part.size(), value);
             }
         }
         address

@@ -8,56 +8,40 @@ mod arithmetic;
 mod bytes;
 mod control;
 mod cross_lane;
+mod direct;
+mod gap;
 mod inputs;
+mod launch;
+mod lds;
+mod matrix;
 mod memory;
 mod rows;
+mod stop;
+mod sync;
+mod tell;
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::bytes::Bytes;
 use self::control::{Frame, Pause};
-pub(crate) use self::inputs::pointer_argument;
-pub(crate) use self::memory::{MAX_LDS, Memory, PAGE};
-use self::rows::{Output, Rows};
-use crate::program::{Input, Inputs, Program, Site};
-use crate::seed::{Pattern, mix};
+pub(crate) use self::gap::{Gap, Goal};
+pub(crate) use self::launch::{Launch, Style, item_id};
+pub(crate) use self::lds::MAX_LDS;
+pub(crate) use self::memory::{Memory, PAGE};
+pub(crate) use self::rows::lanes;
+use self::rows::{Mask, Output, Rows};
+pub(crate) use self::stop::Stop;
+use self::sync::{InFlight, Synchronisation};
+use crate::observe::Observer;
+use crate::program::{Inputs, Program, Site};
+use crate::scalar::Value;
+use crate::seed::mix;
 
 pub(crate) const MAX_GROUP_SIZE: u32 = 1024;
 /// After this many turns in which every wave only waited, nothing will change any more.
 const MAX_IDLE_ROUNDS: u32 = 100;
-
-/// The default wave size of a processor: 32 from gfx10 on.
-pub(crate) fn wave_size_of(cpu: &str) -> usize {
-    if cpu.starts_with("gfx1") { 32 } else { 64 }
-}
-
-/// What the host decides. Both modules get the same.
-#[derive(Clone, Debug)]
-pub(crate) struct Launch {
-    pub group: [u32; 3],
-    /// The group's x index. It is the grid's last group.
-    pub group_index: u32,
-    pub wave_size: usize,
-    /// The scalars of each parameter.
-    pub arguments: Vec<Vec<u64>>,
-    pub pattern: Pattern,
-    pub seed: u64,
-    pub dynamic_lds: u64,
-}
-
-impl Launch {
-    pub fn items(&self) -> usize {
-        self.group.iter().product::<u32>() as usize
-    }
-
-    /// The ids of the work-item with this flat number.
-    pub fn item_id(&self, item: u32) -> [u32; 3] {
-        let [x, y, _] = self.group;
-        [item % x, item / x % y, item / (x * y)]
-    }
-}
 
 /// What the interpreter decides.
 #[derive(Clone, Copy, Default)]
@@ -71,10 +55,14 @@ pub(crate) struct Setup {
     pub splits_waves: bool,
     /// Reverses the order of the LDS variables, and aligns each no more than it asks.
     pub moves_lds: bool,
-    /// Makes arithmetic that breaks `nsw` or `nuw` undefined, instead of letting it wrap.
+    /// Makes arithmetic that breaks a flag such as `nsw` undefined, instead of letting it wrap.
     pub poisons_overflow: bool,
     /// A byte of global memory whose last writer is wanted.
     pub watch: Option<u64>,
+    /// A read whose result is to count as undefined.
+    pub taint: Option<Place>,
+    /// Ends the run at this edge's branch, and measures how far it is from being taken.
+    pub goal: Option<Goal>,
     /// Set for AFTER.
     pub reference: Option<Reference>,
 }
@@ -86,7 +74,8 @@ pub(crate) struct Reference {
     pub dynamic_lds: u64,
     /// Whether nothing undefined steered the run.
     pub is_certain: bool,
-    pub is_misaligned: bool,
+    /// Whether an access lacked the alignment that it states, and one that the hardware needs.
+    pub is_misaligned: [bool; 2],
     pub denied_inputs: Inputs,
 }
 
@@ -95,23 +84,6 @@ pub(crate) struct Reference {
 pub(crate) struct Place {
     pub site: Site,
     pub item: u32,
-}
-
-/// Why a run ended early.
-#[derive(Clone, Debug)]
-pub(crate) enum Stop {
-    OutsideLds { address: u64, size: u64 },
-    Misaligned { address: u64, align: u32 },
-    OutsidePrivate,
-    Denied { input: Input, function: u32 },
-    NoKernelId,
-    Trap,
-    NoFunction,
-    Deadlock,
-    Unknown,
-    NoBody { function: u32 },
-    Steps,
-    Limit(&'static str),
 }
 
 /// One work-item's access to LDS.
@@ -125,14 +97,6 @@ pub(crate) struct Event {
     pub data: Option<u32>,
 }
 
-/// An LDS variable's addresses.
-#[derive(Clone)]
-pub(crate) struct Span {
-    pub name: String,
-    pub address: u64,
-    pub size: u64,
-}
-
 /// What is noted during a run.
 #[derive(Default)]
 pub(crate) struct Record {
@@ -144,6 +108,17 @@ pub(crate) struct Record {
     /// The first thing the run did that has no defined meaning.
     pub doubt: Option<(&'static str, Site)>,
     pub liberties: Reference,
+    /// The first reads of LDS bytes that nothing had written, each with its address.
+    pub unwritten: Vec<(Site, u64)>,
+    /// The first intrinsic of unknown meaning that ran, and how many did.
+    pub opaque: Option<(Site, u64)>,
+    /// The first `llvm.assume` that was false.
+    pub false_assumption: Option<Place>,
+    /// The edges of conditional branches that were taken.
+    pub edges: FxHashSet<Goal>,
+    pub gap: Option<Gap>,
+    pub has_atomics: bool,
+    pub synchronisation: Synchronisation,
     pub reads_y: bool,
     pub watched: Option<Place>,
 }
@@ -157,6 +132,7 @@ pub(crate) struct Outcome<'a> {
 /// Registers and private memory, which runs hand on to save allocating them again.
 #[derive(Default)]
 pub(crate) struct Spare {
+    /// Waves that have ended.
     waves: Vec<Wave>,
     constants: Rows,
 }
@@ -172,6 +148,7 @@ struct Wave {
     allocas: Vec<(usize, usize)>,
     /// Accesses since the wave's turn began that may be part of a wait.
     polls: u32,
+    in_flight: InFlight,
 }
 
 struct Machine<'a, 's> {
@@ -196,6 +173,17 @@ struct Machine<'a, 's> {
     changes: u64,
     /// The lanes' registers and private bytes in use, in bytes.
     stack_bytes: usize,
+    /// The lanes in which the running operation has read LDS bytes that nothing had written.
+    unwritten: Mask,
+    observer: Option<&'s mut dyn Observer>,
+}
+
+/// What surrounds a run.
+#[derive(Default)]
+pub(crate) struct Context<'c> {
+    pub observer: Option<&'c mut dyn Observer>,
+    /// What an earlier launch left in the module's variables.
+    pub earlier: Option<&'c Memory<'c>>,
 }
 
 /// Runs the function with index `kernel`.
@@ -205,11 +193,11 @@ pub(crate) fn run<'a>(
     launch: &'a Launch,
     setup: Setup,
     spare: &mut Spare,
+    context: Context,
 ) -> Outcome<'a> {
-    let width = if setup.splits_waves { 1 } else { launch.wave_size };
-    let count = launch.items().div_ceil(width);
+    let stated = program.functions[kernel].kernel.as_ref().and_then(|kernel| kernel.wave_size);
+    let width = if setup.splits_waves { 1 } else { stated.unwrap_or(launch.wave_size) };
     spare.constants.reset(width);
-    spare.waves.resize_with(spare.waves.len().max(count), Wave::default);
     let mut machine = Machine {
         program,
         kernel: kernel as u32,
@@ -226,43 +214,66 @@ pub(crate) fn run<'a>(
         lane: 0,
         changes: 0,
         stack_bytes: 0,
+        unwritten: 0,
+        observer: context.observer.map(|observer| -> &mut dyn Observer { observer }),
     };
-    let stop = machine.run_group(&mut spare.waves[..count]).err();
+    context.earlier.into_iter().for_each(|earlier| machine.memory.inherit(earlier));
+    let mut waves = Vec::from_iter((0..launch.items().div_ceil(width)).map(|_| None));
+    let stop = machine.run_group(&mut waves, &mut spare.waves).err();
+    spare.waves.extend(waves.into_iter().flatten());
     machine.record.liberties.is_certain = machine.record.doubt.is_none();
     Outcome { stop, memory: machine.memory, record: machine.record }
 }
 
 impl Machine<'_, '_> {
-    fn run_group(&mut self, waves: &mut [Wave]) -> Result<(), (Stop, Place)> {
+    fn run_group(&mut self, waves: &mut [Option<Wave>], spare: &mut Vec<Wave>) -> Result<(), (Stop, Place)> {
         let arguments = self.prepare_launch();
-        for (index, wave) in waves.iter_mut().enumerate() {
-            self.with_wave(wave, |machine| machine.start_wave(index, &arguments))?;
-        }
-        let mut ready = self.wave_order(waves.len());
+        self.observer.iter_mut().for_each(|observer| observer.start(waves.len(), self.width));
+        let mut ready =
+            Vec::from_iter(self.wave_order(waves.len()).into_iter().map(|wave| (wave, Pause::Waiting)));
         let mut idle_rounds = 0;
         while !ready.is_empty() {
-            let mut states = vec![Pause::Waiting; ready.len()];
-            while states.contains(&Pause::Waiting) {
-                let changes = self.changes;
-                for (state, &index) in
-                    states.iter_mut().zip(&ready).filter(|(state, _)| **state == Pause::Waiting)
-                {
-                    *state = self.with_wave(&mut waves[index], |machine| match machine.run_wave()? {
-                        Pause::Waiting if idle_rounds > MAX_IDLE_ROUNDS => Err(Stop::Deadlock),
-                        pause => Ok(pause),
-                    })?;
-                }
-                idle_rounds = if changes == self.changes { idle_rounds + 1 } else { 0 };
+            let changes = self.changes;
+            for (index, state) in ready.iter_mut().filter(|(_, state)| *state == Pause::Waiting) {
+                *state = self.take_turn(*index, &mut waves[*index], spare, &arguments, idle_rounds)?;
             }
-            idle_rounds = 0;
-            ready = ready
-                .into_iter()
-                .zip(states)
-                .filter(|&(_, state)| state == Pause::Barrier)
-                .map(|w| w.0)
-                .collect();
+            idle_rounds = if changes == self.changes { idle_rounds + 1 } else { 0 };
+            ready.retain(|&(_, state)| state != Pause::Ended);
+            if !ready.is_empty() && ready.iter().all(|&(_, state)| state == Pause::Barrier) {
+                self.observer.iter_mut().for_each(|observer| observer.pass());
+                ready.iter_mut().for_each(|(_, state)| *state = Pause::Waiting);
+                idle_rounds = 0;
+            }
         }
         Ok(())
+    }
+
+    /// A wave starts with its first turn, so it can have the registers of one that has ended.
+    fn take_turn(
+        &mut self,
+        index: usize,
+        slot: &mut Option<Wave>,
+        spare: &mut Vec<Wave>,
+        arguments: &[Value],
+        idle_rounds: u32,
+    ) -> Result<Pause, (Stop, Place)> {
+        let is_new = slot.is_none();
+        let pause =
+            self.with_wave(slot.get_or_insert_with(|| spare.pop().unwrap_or_default()), |machine| {
+                if is_new {
+                    machine.start_wave(index, arguments)?;
+                }
+                match machine.run_wave()? {
+                    Pause::Waiting if idle_rounds > MAX_IDLE_ROUNDS => Err(Stop::Deadlock),
+                    pause => Ok(pause),
+                }
+            })?;
+        if let Some(wave) = slot.take_if(|_| pause == Pause::Ended) {
+            self.stack_bytes -= wave.rows.len() * self.width * size_of::<u64>();
+            spare.push(wave);
+            self.observer.iter_mut().for_each(|observer| observer.end(index));
+        }
+        Ok(pause)
     }
 
     /// The order is the same after every barrier, so that a barrier more or less does not change it.

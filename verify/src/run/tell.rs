@@ -1,0 +1,72 @@
+//! Turns what a wave did into events for the observer.
+
+use super::Machine;
+use super::access::{Region, region};
+use super::rows::{MAX_LANES, Mask, lanes};
+use crate::observe::{self, AccessKind, Origin, Space, Use, View};
+use crate::program::Access;
+
+impl Machine<'_, '_> {
+    pub(super) fn origin(&self) -> Origin {
+        Origin { wave: self.wave.first_item as usize / self.width, site: self.site() }
+    }
+
+    /// Reports an access that these lanes have made.
+    #[inline]
+    pub(super) fn tell(&mut self, access: &Access, kind: AccessKind, pointers: &[u64], by: Mask, size: u64) {
+        if self.observer.is_some() {
+            self.tell_observer(access, kind, pointers, by, size);
+        }
+    }
+
+    fn tell_observer(&mut self, access: &Access, kind: AccessKind, pointers: &[u64], by: Mask, size: u64) {
+        let (mut addresses, [mut lds, mut global]) = ([0; MAX_LANES], [Mask::MIN; 2]);
+        for lane in lanes(by) {
+            match region(access.space, pointers[lane]) {
+                Region::Lds(address) => (addresses[lane], lds) = (address, lds | 1 << lane),
+                Region::Global(address) => (addresses[lane], global) = (address, global | 1 << lane),
+                Region::Buffer(address) => {
+                    (addresses[lane], global) = (self.memory.widen(address), global | 1 << lane);
+                }
+                Region::Private(_) | Region::Nowhere => {}
+            }
+        }
+        if access.ordering.is_some_and(observe::Ordering::releases) && kind.writes() {
+            self.await_before_release();
+        }
+        if lds != 0 && kind != AccessKind::DirectLoad {
+            self.await_before_access();
+        }
+        // A load of one address for the whole wave may become a scalar one, which is counted elsewhere.
+        let first = addresses[global.trailing_zeros() as usize % MAX_LANES];
+        if access.is_counted && !kind.writes() && lanes(global).any(|lane| addresses[lane] != first) {
+            self.wave.in_flight.count_load();
+        }
+        let unwritten = if kind == AccessKind::Update || !kind.writes() { self.unwritten } else { 0 };
+        let origin = self.origin();
+        for (space, lanes) in [(Space::Lds, lds), (Space::Global, global)] {
+            if let Some(observer) = self.observer.as_mut().filter(|_| lanes != 0) {
+                let event = observe::Access {
+                    origin,
+                    space,
+                    kind,
+                    lanes,
+                    addresses: &addresses[..self.width],
+                    size,
+                    align: access.align,
+                    ordering: access.ordering,
+                    is_volatile: access.is_volatile,
+                    unwritten: unwritten & lanes,
+                };
+                observer.access(&event, &View(&self.memory));
+            }
+        }
+    }
+
+    pub(super) fn tell_undefined(&mut self, lanes: Mask, usage: Use) {
+        if lanes != 0 && self.observer.is_some() {
+            let origin = self.origin();
+            self.observer.iter_mut().for_each(|observer| observer.undefined(origin, lanes, usage));
+        }
+    }
+}
