@@ -4,6 +4,7 @@ mod commands;
 mod failure;
 mod files;
 mod guard;
+pub mod launch;
 mod output;
 pub mod setup;
 

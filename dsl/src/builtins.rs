@@ -67,6 +67,12 @@ builtins! {
     Fact KernelMaxGroupSize "kernel.max_group_size -> int" "The most work-items that its work-group can have.";
     Fact KernelMaxWaves "kernel.max_waves -> int" "Its occupancy with no LDS, in waves per SIMD.";
     Fact KernelDynamic "kernel.dynamic -> bool" "It reaches dynamic LDS, or has an LDS pointer argument.";
+    Fact KernelGroupShape "kernel.group_shape -> [int]" "The likely extents of its work-group along x, y and z: from its launch, from the IR, or guessed.";
+    Fact KernelGroupSize "kernel.group_size -> int" "The likely number of its work-items: the product of those.";
+    Fact KernelFixedGroup "kernel.fixed_group -> bool" "Every launch has just that shape, by the IR or by a promise. Otherwise the shape may only set a price.";
+    Fact KernelDynamicBytes "kernel.dynamic_bytes -> int" "The dynamic LDS that its launch gives; 0 if that is not known.";
+    Fact KernelFixedDynamic "kernel.fixed_dynamic -> bool" "It uses no dynamic LDS, or the bytes are promised.";
+    Fact KernelArguments "kernel.arguments -> map" "The integer arguments that its launch gives, by index and by name. They are never promised.";
     Emit KernelBytes "kernel.bytes -> late int" "The final size of its frame.";
 
     Fact InstOp "inst.op -> string" "The instruction's name in patterns, such as `load` or `memcpy`.";

@@ -3,11 +3,14 @@
 //! LLVM's lowering widens every variable's alignment, and code comes to rely on that. Less will do only where
 //! every use of the address is known.
 
-use crate::input::{Input, Variable, WIDEST_ACCESS};
+use crate::input::{Input, Variable, WIDEST_ACCESS, is_unplaced};
 use itertools::Itertools;
-use lds_facts::Object;
+use lds_facts::{Facts, Object};
+use lds_model::ir::Module;
 use lds_model::{FunctionId, GlobalId};
 use lds_solver::Solution;
+use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 
 /// The alignment that LLVM's lowering gives a variable of `size` bytes.
 pub(crate) fn widened(size: u64, align: u64) -> u64 {
@@ -41,32 +44,38 @@ pub(crate) fn pad_ends(input: &Input, solution: &mut Solution) {
     }
 }
 
-/// The alignment of the size of a struct of the kernel's static variables.
 fn end_align_with_llvm(input: &Input, kernel: FunctionId) -> u64 {
-    let (globals, types) = (&input.module.globals, &input.module.types);
-    let of_struct = |variables: Vec<GlobalId>| {
-        let statics =
-            variables.iter().dedup().map(|&id| &globals[id]).filter(|global| types[global.ty].size > 0);
-        let statics = statics.sorted_by_key(|global| &global.name).collect_vec();
-        let shape = |size, align| (size, widened(size, align));
-        let fields = statics.iter().map(|global| shape(types[global.ty].size, global.align)).collect_vec();
-        let ends = lds_solver::record_layout(0, &fields)
-            .into_iter()
-            .zip(&fields)
-            .map(|(at, field)| at.saturating_add(field.0));
-        let align = statics.iter().map(|global| types[global.ty].align).fold(1, u64::max);
-        let size = ends.max().and_then(|end| end.checked_next_multiple_of(align)).unwrap_or(0);
-        1 << (size | WIDEST_ACCESS).trailing_zeros()
-    };
-    let aligns = input.end_aligns.get_or_init(|| {
-        let reached = input
-            .unplaced_uses()
-            .flat_map(|used| used.reachers.iter().map(|&kernel| (kernel, used.variable)));
-        reached
-            .into_group_map()
-            .into_iter()
-            .map(|(kernel, variables)| (kernel, of_struct(variables)))
-            .collect()
-    });
-    aligns.get(&kernel).copied().unwrap_or(1)
+    1 << (input.llvm_frames.size(&input.facts, kernel) | WIDEST_ACCESS).trailing_zeros()
+}
+
+/// The static frames that LLVM's lowering would add, taken as one struct for each kernel.
+#[derive(Default)]
+pub(crate) struct LlvmFrames(OnceCell<FxHashMap<FunctionId, u64>>);
+
+impl LlvmFrames {
+    pub fn size(&self, facts: &Facts, kernel: FunctionId) -> u64 {
+        let sizes = self.0.get_or_init(|| {
+            let uses = facts.uses().iter().filter(|used| is_unplaced(&facts.module.globals[used.variable]));
+            let reached = uses.flat_map(|used| used.reachers.iter().map(|&kernel| (kernel, used.variable)));
+            let frames = reached.into_group_map().into_iter();
+            frames.map(|(kernel, variables)| (kernel, struct_size(facts.module, &variables))).collect()
+        });
+        sizes.get(&kernel).copied().unwrap_or(0)
+    }
+}
+
+fn struct_size(module: &Module, variables: &[GlobalId]) -> u64 {
+    let globals =
+        variables.iter().dedup().map(|&id| &module.globals[id]).sorted_by_key(|global| &global.name);
+    let statics = globals
+        .map(|global| (&module.types[global.ty], global.align))
+        .filter(|(ty, _)| ty.size > 0)
+        .collect_vec();
+    let fields = statics.iter().map(|&(ty, align)| (ty.size, widened(ty.size, align))).collect_vec();
+    let ends = lds_solver::record_layout(0, &fields)
+        .into_iter()
+        .zip(&fields)
+        .map(|(at, field)| at.saturating_add(field.0));
+    let align = statics.iter().map(|(ty, _)| ty.align).fold(1, u64::max);
+    ends.max().and_then(|end| end.checked_next_multiple_of(align)).unwrap_or(0)
 }

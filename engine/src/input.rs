@@ -1,7 +1,9 @@
 //! A module's kernels and variables, as the rules and the solver see them.
 
+use crate::alignment::LlvmFrames;
 use crate::cost::{CostModel, Launch};
 use crate::diagnosis::Diagnosis;
+use crate::launch::Expected;
 use crate::{Options, alignment, names};
 use lds_facts::{Facts, Object, Use};
 use lds_model::intrinsics::Meaning;
@@ -10,7 +12,6 @@ use lds_model::types::space;
 use lds_model::{FunctionId, GlobalId, TypeId};
 use lds_solver::{KernelId, Tier};
 use rustc_hash::FxHashMap;
-use std::cell::OnceCell;
 use std::sync::Arc;
 
 /// The widest LDS access, and so the most alignment that is of any use.
@@ -68,6 +69,7 @@ pub struct Kernel {
     pub function: FunctionId,
     pub cpu: String,
     pub launch: Launch,
+    pub expected: Expected,
     pub budget: lds_solver::Kernel,
     /// Its `amdgpu-lds-size` does not cover the placed variables that it reaches.
     pub understated: bool,
@@ -85,13 +87,14 @@ pub struct Input<'m> {
     /// Why a kernel without LDS is not among them. It matters only to rules that could give it some.
     pub unknown_target: Option<Diagnosis>,
     kernel_ids: FxHashMap<FunctionId, KernelId>,
-    /// By kernel: how LLVM's lowering happens to align the end of its frame.
-    pub end_aligns: OnceCell<FxHashMap<FunctionId, u64>>,
+    pub llvm_frames: LlvmFrames,
 }
 
 /// What a kernel reaches before anything is placed.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Reached {
+    /// The variables that its own code names.
+    own: Vec<GlobalId>,
     unplaced: bool,
     dynamic: bool,
     static_size: bool,
@@ -103,18 +106,18 @@ impl<'m> Input<'m> {
     pub fn new(module: &'m Module, cost: &CostModel, options: &Options) -> Result<Self, Diagnosis> {
         let facts = Facts::new(module, options.reach);
         let reached = reached(module, &facts);
-        let mut tiers = FxHashMap::default();
+        let (mut tiers, llvm_frames) = (FxHashMap::default(), LlvmFrames::default());
         let (mut kernels, mut unknown_target) = (Vec::new(), None);
         for &function in facts.kernels().iter().filter(|_| !module.sanitized) {
-            let reached = reached[function.index()];
-            match Kernel::new(module, function, reached, cost, options, &mut tiers) {
+            let reached = &reached[function.index()];
+            match Kernel::new(&facts, function, reached, &llvm_frames, cost, options, &mut tiers) {
                 Ok(kernel) => kernels.push(Kernel { alone: [kernels.len() as KernelId].into(), ..kernel }),
                 Err(error) if reached.unplaced || reached.placed_end > 0 => return Err(error.about(function)),
                 Err(error) => unknown_target = unknown_target.or(Some(error.about(function))),
             }
         }
         let kernel_ids = kernels.iter().zip(0..).map(|(kernel, id)| (kernel.function, id)).collect();
-        Ok(Self { module, facts, kernels, unknown_target, kernel_ids, end_aligns: OnceCell::new() })
+        Ok(Self { module, facts, kernels, unknown_target, kernel_ids, llvm_frames })
     }
 
     pub fn kernel_id(&self, function: FunctionId) -> Option<KernelId> {
@@ -178,11 +181,21 @@ pub(crate) fn initial_value(module: &Module, global: GlobalId) -> Option<Value> 
     global.initializer.filter(|value| !undefined(value) && module.types[global.ty].size > 0)
 }
 
+/// The number of a kernel's arguments that point into LDS, which the runtime allocates after the frame.
+pub(crate) fn lds_arguments(module: &Module, kernel: FunctionId) -> usize {
+    module.functions[kernel]
+        .parameters
+        .iter()
+        .filter(|&&ty| module.types.space(ty) == Some(space::LDS))
+        .count()
+}
+
 fn reached(module: &Module, facts: &Facts) -> Vec<Reached> {
     let mut reached = vec![Reached::default(); module.functions.len()];
     for used in facts.uses().iter().filter(|used| is_data(&module.globals[used.variable])) {
         let global = &module.globals[used.variable];
         let size = module.types[global.ty].size;
+        reached[used.function.index()].own.push(used.variable);
         for kernel in used.reachers.iter() {
             let reached = &mut reached[kernel.index()];
             reached.dynamic |= size == 0;
@@ -200,15 +213,21 @@ fn reached(module: &Module, facts: &Facts) -> Vec<Reached> {
 }
 
 impl Kernel {
+    /// Where only bounds are known, a row of the most work-items.
+    pub fn likely_shape(&self) -> [u32; 3] {
+        self.expected.shape.unwrap_or([self.launch.group_size.1, 1, 1])
+    }
+
     fn new(
-        module: &Module,
+        facts: &Facts,
         id: FunctionId,
-        reached: Reached,
+        reached: &Reached,
+        llvm_frames: &LlvmFrames,
         cost: &CostModel,
         options: &Options,
         tiers: &mut FxHashMap<Launch, Arc<[Tier]>>,
     ) -> Result<Self, Diagnosis> {
-        let function = &module.functions[id];
+        let (module, function) = (facts.module, &facts.module.functions[id]);
         let name = || names::quoted(&function.name);
         let cpu = function.attribute("target-cpu").filter(|cpu| !cpu.is_empty()).or(options.cpu.as_deref());
         let cpu = cpu.ok_or_else(|| {
@@ -225,19 +244,23 @@ impl Kernel {
             Diagnosis::error("unknown-target", format!("kernel {} is for `{cpu}`, an unknown target", name()))
                 .with_help(cost.unknown_target_help(cpu))
         })?;
-        let launch = Launch::of(function, target);
 
         let mut stated =
             function.attribute("amdgpu-lds-size").unwrap_or("").split(',').map(|n| n.trim().parse().ok());
         let (least, most): (Option<u64>, Option<u64>) = (stated.next().flatten(), stated.next().flatten());
         let sealed = reached.dynamic_start.is_some() || least.is_some() && least == most;
-        let has_lds_argument =
-            function.parameters.iter().any(|&ty| module.types.space(ty) == Some(space::LDS));
+        let occupied = least.unwrap_or(0).max(reached.placed_end).max(reached.dynamic_start.unwrap_or(0));
+        let dynamic = reached.dynamic || reached.static_size || sealed || lds_arguments(module, id) > 0;
+        let traced_static = || dynamic.then(|| occupied.saturating_add(llvm_frames.size(facts, id)));
+        let expected = Expected::of(facts, id, &reached.own, traced_static);
+        let launch =
+            Launch::of(function, target).expecting(expected.size(), expected.dynamic_bytes.unwrap_or(0));
+        let promised = expected.dynamic_bytes.filter(|_| expected.is_dynamic_promised);
         let mut budget = lds_solver::Kernel {
-            limit: launch.limit,
-            occupied: least.unwrap_or(0).max(reached.placed_end).max(reached.dynamic_start.unwrap_or(0)),
+            limit: launch.limit.saturating_sub(promised.unwrap_or(0)),
+            occupied,
             sealed,
-            dynamic: reached.dynamic || reached.static_size || sealed || has_lds_argument,
+            dynamic,
             granule: launch.granule,
             weight: 1,
             tiers: tiers.entry(launch).or_insert_with(|| launch.tiers().into()).clone(),
@@ -245,7 +268,16 @@ impl Kernel {
         apply_settings(&mut budget, &function.name, cost)?;
         let understated = least.unwrap_or(0) < reached.placed_end;
         let (cpu, reads_static_size) = (cpu.to_owned(), reached.static_size);
-        Ok(Self { function: id, cpu, launch, budget, understated, reads_static_size, alone: Arc::default() })
+        Ok(Self {
+            function: id,
+            cpu,
+            launch,
+            expected,
+            budget,
+            understated,
+            reads_static_size,
+            alone: Arc::default(),
+        })
     }
 }
 

@@ -32,6 +32,7 @@ mod eval;
 pub mod explain;
 mod graph;
 mod input;
+pub mod launch;
 pub mod names;
 mod options;
 mod outcome;

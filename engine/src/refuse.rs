@@ -66,7 +66,15 @@ impl Refusal<'_, '_> {
         let (analysis, state) = (self.analysis, self.analysis.state());
         let (kernel, frame) = (&state.input.kernels[id as usize], &analysis.solution.frames[id as usize]);
         let needed = frame.size.saturating_add(frame.reserved.unwrap_or(0));
-        let source = if kernel.budget.limit < kernel.launch.limit { "the cost model" } else { &kernel.cpu };
+        let promised =
+            kernel.expected.dynamic_bytes.filter(|_| kernel.expected.is_dynamic_promised).unwrap_or(0);
+        let source = match kernel.budget.limit < kernel.launch.limit.saturating_sub(promised) {
+            true => "the cost model".into(),
+            false if promised > 0 => {
+                format!("{}, with {} of dynamic LDS promised,", kernel.cpu, bytes(promised))
+            }
+            false => kernel.cpu.clone(),
+        };
         let (name, limit) = (self.kernel(id), bytes(kernel.budget.limit));
         let mut message = format!(
             "kernel {name} needs {} of LDS, over the limit of {limit} that {source} sets",

@@ -130,6 +130,7 @@ fn plain(eval: &mut Eval, value: &Val) -> Value {
             value.symbol(state).unwrap_or("")
         )),
         Val::Variable(_) | Val::Function(_) => json!(value.symbol(state)),
+        Val::Map(entries) => entries.iter().cloned().collect(),
         Val::List(list) => list.iter().map(|item| plain(eval, &item)).collect(),
         Val::Access(_) | Val::Index(..) => describe(eval, value),
         _ => json!(value.describe(state)),

@@ -51,6 +51,11 @@ impl Launches {
         Self { flags, file }
     }
 
+    /// Nothing was said.
+    pub fn is_empty(&self) -> bool {
+        self.file.is_none() && self.flags == Flags::default()
+    }
+
     /// The launch of the kernel with this symbol, in the module at this path.
     pub fn of(&self, module: &str, symbol: &str) -> Launch {
         let kernel = Spellings::of(symbol);

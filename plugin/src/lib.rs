@@ -31,7 +31,11 @@ fn run(
     wants_remarks: bool,
     messages: &mut Vec<Message>,
 ) -> Result<(), Diagnosis> {
-    let module = ir.read();
+    let path = ir.module().get_source_file_name().to_string_lossy().into_owned();
+    let (module, unused) = setup.launches.read(ir, &path)?;
+    // One launch file serves all the translation units of a build.
+    let own = unused.iter().filter(|warning| warning.kind() != "foreign-launch");
+    messages.extend(own.map(|warning| Message::of_diagnosis(Kind::Warning, warning)));
     let mut analysis = setup.engine.analyze(&module)?;
     if wants_remarks {
         let query = Query { advise: true, ..Query::default() };

@@ -2,7 +2,9 @@
 
 use clap::Parser;
 use lds_engine::Engine;
+use lds_engine::launch::Given;
 use lds_opt::Failure;
+use lds_opt::launch::LaunchArgs;
 use lds_opt::setup::EngineArgs;
 
 /// What the compiler asks for.
@@ -22,6 +24,8 @@ pub struct Settings {
 struct Args {
     #[command(flatten)]
     engine: EngineArgs,
+    #[command(flatten)]
+    launch: LaunchArgs,
     #[arg(long, value_parser = ["over-budget"])]
     deny: Option<String>,
 }
@@ -29,6 +33,7 @@ struct Args {
 /// The settings, checked and loaded.
 pub struct Setup {
     pub engine: Engine,
+    pub launches: Given,
     pub denies_over_budget: bool,
 }
 
@@ -43,7 +48,7 @@ impl Settings {
         if engine.options.cpu.is_none() && !self.cpu.is_empty() {
             engine.options.cpu = Some(self.cpu.clone());
         }
-        Ok(Setup { engine, denies_over_budget: args.deny.is_some() })
+        Ok(Setup { engine, launches: args.launch.given()?, denies_over_budget: args.deny.is_some() })
     }
 }
 
@@ -53,6 +58,6 @@ fn wrong_usage(error: &clap::Error) -> Failure {
     let lines = text.trim_start_matches("error: ").lines().take_while(|line| !line.starts_with("Usage:"));
     Failure::usage_with_help(
         lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"),
-        "`lds-opt rewrite --help` lists the options under \"Rules and cost\"",
+        "`lds-opt rewrite --help` lists the options under \"Rules and cost\" and \"Launch\"",
     )
 }

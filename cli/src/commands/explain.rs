@@ -2,6 +2,7 @@
 
 use crate::Failure;
 use crate::files::{self, Source};
+use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::{self, EngineArgs};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -47,6 +48,8 @@ pub struct Args {
     remarks: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineArgs,
+    #[command(flatten)]
+    launch: LaunchArgs,
 }
 
 fn outcome() -> impl TypedValueParser<Value = Outcome> {
@@ -56,6 +59,7 @@ fn outcome() -> impl TypedValueParser<Value = Outcome> {
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         self.remarks.iter().try_for_each(|remarks| files::check_distinct(remarks, &self.input))?;
+        self.remarks.iter().try_for_each(|remarks| self.launch.check_distinct(remarks))?;
         let engine = self.engine.engine()?;
         if let Some(name) =
             self.rule.as_ref().filter(|&name| engine.rules.rules.iter().all(|it| it.set != *name))
@@ -63,7 +67,7 @@ impl Args {
             setup::check_rule(&engine.rules, name)?;
         }
         let source = Source::read(&self.input)?;
-        let module = source.ir.read();
+        let module = source.launched(&self.launch.given()?)?;
         let mut analysis =
             engine.analyze(&module).map_err(|error| Failure::refused(error.in_file(&source.name)))?;
 

@@ -2,6 +2,7 @@
 
 use crate::Failure;
 use crate::files::Source;
+use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::ModuleArgs;
 use lds_engine::RuleSet;
@@ -18,12 +19,14 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     module: ModuleArgs,
+    #[command(flatten)]
+    launch: LaunchArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         let (engine, source) = (self.module.engine(RuleSet::default())?, Source::read(&self.input)?);
-        let module = source.ir.read();
+        let module = source.launched(&self.launch.given()?)?;
         let mut facts =
             engine.analyze(&module).map_err(|error| Failure::refused(error.in_file(&source.name)))?.facts();
         if self.format == Format::Json {

@@ -2,9 +2,11 @@
 
 use crate::Failure;
 use crate::files::Source;
+use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::{self, ModuleArgs};
 use lds_dsl::Root;
+use lds_engine::launch::Given;
 use lds_engine::survey::{Bound, Found};
 use lds_engine::{Engine, Listing, Module};
 use serde::Serialize;
@@ -31,6 +33,8 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     module: ModuleArgs,
+    #[command(flatten)]
+    launch: LaunchArgs,
 }
 
 #[derive(Serialize)]
@@ -48,9 +52,10 @@ impl Args {
         let mut engine =
             self.module.engine(setup::load(&[Root::Text { path: "<pattern>".into(), text }])?.rules)?;
         engine.options.cpu.get_or_insert(ASSUMED_CPU.into());
+        let given = self.launch.given()?;
         let (mut all, mut counts, mut failure) = (Vec::new(), Map::new(), None::<Failure>);
         for path in &self.files {
-            match matches(&engine, path) {
+            match matches(&engine, &given, path) {
                 Ok(found) => {
                     counts.insert(path.display().to_string(), found.len().into());
                     all.extend(found);
@@ -87,9 +92,9 @@ impl Args {
     }
 }
 
-fn matches(engine: &Engine, path: &Path) -> Result<Vec<Match>, Failure> {
+fn matches(engine: &Engine, given: &Given, path: &Path) -> Result<Vec<Match>, Failure> {
     let source = Source::read(path)?;
-    let module = source.ir.read();
+    let module = source.launched(given)?;
     let found =
         engine.analyze(&module).map_err(|error| Failure::refused(error.in_file(&source.name)))?.found();
     if found.is_empty() {

@@ -2,6 +2,7 @@
 
 use crate::Failure;
 use crate::files::{self, Source};
+use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::EngineArgs;
 use lds_engine::Diagnosis;
@@ -25,19 +26,22 @@ pub struct Args {
     html: Option<PathBuf>,
     #[command(flatten)]
     engine: EngineArgs,
+    #[command(flatten)]
+    launch: LaunchArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         if let Some(page) = &self.html {
             files::check_distinct(page, &self.input)?;
+            self.launch.check_distinct(page)?;
             if self.format == Format::Json && files::is_standard_stream(page) {
                 return Err(Failure::usage("the page and the JSON cannot both go to stdout"));
             }
         }
         let engine = self.engine.engine()?;
         let source = Source::read(&self.input)?;
-        let module = source.ir.read();
+        let module = source.launched(&self.launch.given()?)?;
         let mut analysis =
             engine.analyze(&module).map_err(|error| Failure::refused(error.in_file(&source.name)))?;
         let needs_listing = self.html.is_some() || Report::needs_listing(&module);

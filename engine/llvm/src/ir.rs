@@ -152,6 +152,11 @@ impl Ir {
         result
     }
 
+    /// The names of a function's parameters; empty for those without one.
+    pub fn parameter_names(&self, function: FunctionId) -> Vec<String> {
+        self.handles().functions[function.index()].parameters().map(|parameter| parameter.name()).collect()
+    }
+
     /// The module as inkwell shows it, to look at only.
     pub fn module(&self) -> &inkwell::module::Module<'_> {
         // SAFETY: this only shortens the context's lifetime to that of `self`, which keeps it alive.

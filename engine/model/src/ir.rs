@@ -3,6 +3,7 @@
 use crate::types::Types;
 use crate::{BlockId, ConstantId, FunctionId, GlobalId, InstId, TypeId};
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// A module. Every list is in the module's own order.
@@ -19,6 +20,22 @@ pub struct Module {
     pub functions: Vec<Function>,
     pub blocks: Vec<Block>,
     pub insts: Vec<Inst>,
+    /// What the user has said of the kernels' launches. The IR holds none of it.
+    pub launches: BTreeMap<FunctionId, Launch>,
+}
+
+/// What is known of how a kernel is launched.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Launch {
+    pub group_shape: Option<[u32; 3]>,
+    pub dynamic_bytes: Option<u64>,
+    /// Static and dynamic LDS together, as a profiler saw them after LLVM's lowering. It is never promised.
+    pub total_bytes: Option<u64>,
+    /// Integer arguments, by their indices and by their names.
+    pub arguments: Vec<(String, i64)>,
+    /// The shape and the dynamic bytes hold for every launch that does not trap.
+    pub is_promised: bool,
 }
 
 /// An operand.

@@ -137,6 +137,8 @@ pub enum Edit {
     Align { inst: InstId, index: u32, align: u64 },
     /// An instruction's pointers may now point elsewhere, so it loses what it promises about them.
     Moved { inst: InstId },
+    /// Sets `!reqd_work_group_size`.
+    GroupShape { kernel: FunctionId, shape: [u32; 3] },
     /// Sets a string attribute.
     Attribute { function: FunctionId, name: String, value: String },
     /// Inserts code. Several insertions at one point keep their order.

@@ -4,6 +4,7 @@ mod occupancy;
 mod target;
 
 pub use occupancy::Launch;
+pub(crate) use occupancy::{MAX_GROUP_SIZE, group_size_range};
 pub use target::{Target, Unit};
 
 use crate::diagnosis::Diagnosis;

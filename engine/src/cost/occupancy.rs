@@ -1,11 +1,12 @@
 //! How many waves per SIMD a frame size allows.
 
 use super::{Target, Unit};
+use crate::launch::GROUP_SIZE;
 use lds_model::ir::Function;
 use lds_solver::Tier;
 
 /// The most work-items in a work-group.
-const MAX_GROUP_SIZE: u32 = 1024;
+pub(crate) const MAX_GROUP_SIZE: u32 = 1024;
 
 /// All that decides a kernel's occupancy, apart from its frame and its registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +24,9 @@ pub struct Launch {
     wave_cap: u32,
     /// From `amdgpu-waves-per-eu`.
     requested_waves: Option<(u32, u32)>,
+    /// The work-items and the dynamic bytes that it is expected to have. `llc` knows neither.
+    expected_size: Option<u32>,
+    dynamic_bytes: u64,
 }
 
 impl Launch {
@@ -34,23 +38,32 @@ impl Launch {
         };
         // Only processors that default to 32 lanes can run both sizes.
         let wave_size = if target.wave_size == 32 && has("wavefrontsize64") { 64 } else { target.wave_size };
-        let group_size = range(kernel, "amdgpu-flat-work-group-size", 0)
-            .filter(|&(least, most)| 1 <= least && least <= most && most <= MAX_GROUP_SIZE);
         Self {
             limit: target.limit,
             granule: target.granule,
             wave_size,
-            group_size: group_size.unwrap_or((1, MAX_GROUP_SIZE)),
+            group_size: group_size_range(kernel),
             unit: target.cu_mode.filter(|_| has("cumode")).unwrap_or(target.unit),
             max_waves: target.max_waves,
             wave_cap: target.wave_cap.unwrap_or(target.max_waves),
             requested_waves: range(kernel, "amdgpu-waves-per-eu", target.max_waves),
+            expected_size: None,
+            dynamic_bytes: 0,
         }
+    }
+
+    /// The same kernel, launched with so many work-items and bytes of dynamic LDS.
+    pub fn expecting(self, size: Option<u32>, dynamic_bytes: u64) -> Self {
+        Self { expected_size: size, dynamic_bytes, ..self }
     }
 
     /// Waves per SIMD as the hardware allocates LDS; 0 past the limit.
     pub fn waves(&self, bytes: u64) -> u32 {
-        if bytes > self.limit { 0 } else { self.bound(bytes.next_multiple_of(self.granule)) }
+        let group_size = self.expected_size.map_or(self.group_size, |size| (size, size));
+        match bytes.saturating_add(self.dynamic_bytes) {
+            bytes if bytes > self.limit => 0,
+            bytes => Self { group_size, ..*self }.bound(bytes.next_multiple_of(self.granule)),
+        }
     }
 
     /// Waves per SIMD as `llc` 22 prints them, which ignores the granule.
@@ -61,7 +74,9 @@ impl Launch {
     /// The ranges of frame sizes within which neither figure changes.
     pub fn tiers(&self) -> Vec<Tier> {
         let shares = (1..=u64::from(self.slots())).map(|groups| self.unit.lds / groups);
-        let steps = shares.flat_map(|share| [share, share - share % self.granule]);
+        let before_dynamic = |bytes: u64| bytes.saturating_sub(self.dynamic_bytes);
+        let steps = shares.flat_map(|share| [share, before_dynamic(share - share % self.granule)]);
+        let steps = steps.chain([before_dynamic(self.limit)]);
         let mut steps: Vec<u64> = steps.filter(|&step| step < self.limit).chain([self.limit]).collect();
         steps.sort_unstable();
         let mut tiers: Vec<Tier> = Vec::new();
@@ -105,6 +120,12 @@ impl Launch {
         };
         self.requested_waves.filter(honoured).map_or(waves, |(_, most)| waves.min(most)).min(self.wave_cap)
     }
+}
+
+/// The least and the most work-items that a kernel's attribute allows.
+pub(crate) fn group_size_range(kernel: &Function) -> (u32, u32) {
+    let is_possible = |&(least, most): &(u32, u32)| 1 <= least && least <= most && most <= MAX_GROUP_SIZE;
+    range(kernel, GROUP_SIZE, 0).filter(is_possible).unwrap_or((1, MAX_GROUP_SIZE))
 }
 
 /// An attribute of the form `A,B`, or `A` with `second` as its other half.

@@ -185,6 +185,20 @@ impl Eval<'_, '_> {
                     function.group_shape.map(|shape| shape.into_iter().fold(1, u32::saturating_mul));
                 Val::Int(kernel()?.launch.group_size.1.min(required.unwrap_or(u32::MAX).max(1)).into())
             }
+            (KernelGroupShape, _) => {
+                kernel()?.likely_shape().into_iter().map(|extent| Val::Int(extent.into())).collect()
+            }
+            (KernelGroupSize, _) => Val::Int(kernel()?.likely_shape().into_iter().product::<u32>().into()),
+            (KernelFixedGroup, _) => {
+                Val::Bool(kernel()?.expected.shape.is_some_and(|shape| function.group_shape == Some(shape)))
+            }
+            (KernelDynamicBytes, _) => kernel()?.expected.dynamic_bytes.unwrap_or(0).into(),
+            (KernelFixedDynamic, _) => {
+                Val::Bool(!kernel()?.budget.dynamic || kernel()?.expected.is_dynamic_promised)
+            }
+            (KernelArguments, _) => {
+                Val::Map(input.module.launches.get(&id).map_or(&[][..], |launch| &launch.arguments).into())
+            }
             (VariablesOf, _) => self.variables_of(id),
             _ => return Ok(None),
         }))

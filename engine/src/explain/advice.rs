@@ -7,6 +7,7 @@ use crate::analysis::Analysis;
 use crate::eval::Val;
 use crate::graph::{Kernels, Match, State};
 use crate::input::VariableId;
+use crate::launch::{GROUP_SIZE, set_attribute};
 use indexmap::IndexMap;
 use itertools::Itertools;
 use lds_dsl::checked::Literal;
@@ -16,8 +17,6 @@ use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::mem::discriminant;
-
-const GROUP_SIZE: &str = "amdgpu-flat-work-group-size";
 
 /// How to make a change to the engine or to the module.
 enum Edit {
@@ -190,9 +189,7 @@ fn edit(module: &mut Module, edit: &Edit) {
             module.globals[global].ty = module.types.array(byte, to);
         }
         Edit::GroupSize { kernel, range: (least, most) } => {
-            let attributes = &mut module.functions[kernel].attributes;
-            let others = attributes.iter().filter(|(name, _)| name != GROUP_SIZE).cloned();
-            *attributes = others.chain([(GROUP_SIZE.into(), format!("{least},{most}"))]).collect();
+            set_attribute(&mut module.functions[kernel], GROUP_SIZE, format!("{least},{most}"))
         }
     }
 }

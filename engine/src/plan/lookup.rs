@@ -76,12 +76,12 @@ impl Planner<'_, '_> {
         self.compare(Predicate::Ule, distance, high - low)
     }
 
-    fn compare(&mut self, predicate: Predicate, term: TermId, value: i64) -> TermId {
+    pub(super) fn compare(&mut self, predicate: Predicate, term: TermId, value: i64) -> TermId {
         let (bit, value) = (self.plan.types.int(1), self.constant(value));
         self.term(bit, TermKind::Compare(predicate, term, value))
     }
 
-    fn constant(&mut self, value: i64) -> TermId {
+    pub(super) fn constant(&mut self, value: i64) -> TermId {
         let ty = self.plan.types.int(32);
         self.term(ty, TermKind::Int(value))
     }

@@ -5,6 +5,7 @@ mod base;
 mod ids;
 mod lookup;
 mod moved;
+mod promise;
 mod scopes;
 mod terms;
 mod unreached;
@@ -95,6 +96,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     fn actions(&mut self) -> Result<(), Diagnosis> {
+        self.bind_promised_launches();
         let analysis = self.analysis;
         analysis.actions().try_for_each(|(firing, action)| self.action(firing, action))
     }

@@ -31,6 +31,14 @@ impl Planner<'_, '_> {
         TermId::new(self.terms.insert_full(Term { ty, kind }).0)
     }
 
+    /// A call of an intrinsic without arguments.
+    pub(super) fn intrinsic(&mut self, name: &str, ty: TypeId) -> TermId {
+        self.term(
+            ty,
+            TermKind::Effect { effect: Effect::Intrinsic(name.into()), operands: vec![], serial: 0 },
+        )
+    }
+
     pub(super) fn poison(&mut self) -> TermId {
         let ty = self.plan.types.pointer(space::LDS);
         self.term(ty, TermKind::Poison)
@@ -87,7 +95,7 @@ impl Planner<'_, '_> {
             }
             Head::KernelId => {
                 self.id_readers.insert(scope.function);
-                TermKind::Effect { effect: Effect::Intrinsic(KERNEL_ID.into()), operands, serial: 0 }
+                return Ok(self.intrinsic(KERNEL_ID, node.ty));
             }
             ref fact => unreachable!("{fact:?} is no value"),
         };

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use lds_facts::{Facts, Use};
 use lds_model::intrinsics::{Meaning, TRAP};
 use lds_model::ir::{ConstantKind, Module, Role, Value};
-use lds_model::plan::{Edit, Effect, Point, Step, TermKind};
+use lds_model::plan::{Edit, Point, Step};
 use lds_model::{FunctionId, GlobalId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, BTreeSet};
@@ -60,10 +60,7 @@ impl Planner<'_, '_> {
         }
         for function in trapping {
             let void = self.plan.types.void();
-            let trap = self.term(
-                void,
-                TermKind::Effect { effect: Effect::Intrinsic(TRAP.into()), operands: vec![], serial: 0 },
-            );
+            let trap = self.intrinsic(TRAP, void);
             self.plan
                 .edits
                 .push(Edit::Insert { at: Point::Entry(function), code: vec![Step::Compute(trap)] });

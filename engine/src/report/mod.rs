@@ -12,6 +12,7 @@ use crate::analysis::{Analysis, KernelSummary};
 use crate::cost::{Launch, Level, Term};
 use crate::diagnosis::Diagnosis;
 use crate::explain::{VERSION, select};
+use crate::launch::{Expected, Source};
 use itertools::Itertools;
 use lds_llvm::Listing;
 use lds_model::ir::{Module, Op, Role};
@@ -42,6 +43,8 @@ pub struct Kernel {
     pub cpu: String,
     /// The least and the most work-items in a work-group.
     pub group_size: (u32, u32),
+    /// The launch at which it is costed.
+    pub launch: Launched,
     /// The size of its static frame.
     pub bytes: u64,
     /// That size rounded up to the hardware's granule.
@@ -54,11 +57,11 @@ pub struct Kernel {
     pub floor: u64,
     /// The most that it may have.
     pub limit: u64,
-    /// Its launch adds LDS, which the figures leave out.
+    /// Its launch adds LDS. The occupancy and the tiers count it if `launch` has its bytes.
     pub dynamic: bool,
     /// The waves per SIMD that its LDS allows; 0 over the limit. Registers may allow fewer.
     pub occupancy: u32,
-    /// The same as `llc` 22 counts them, without the granule.
+    /// The same as `llc` 22 counts them, without the granule and the launch.
     pub llc_occupancy: u32,
     /// The bytes to free for a higher occupancy, and that occupancy; null at the top.
     pub tier_up: Option<Step>,
@@ -72,6 +75,18 @@ pub struct Kernel {
     pub variables: Vec<Variable>,
     /// What the back end may still move into LDS, after the frame.
     pub private_arrays: Vec<PrivateArray>,
+}
+
+/// What is known of a kernel's launch.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Launched {
+    /// The extents of a work-group; null if only its bounds are known.
+    pub group_shape: Option<[u32; 3]>,
+    /// How they are known.
+    pub source: Source,
+    /// The dynamic LDS; null if it is not known.
+    pub dynamic_bytes: Option<u64>,
 }
 
 /// A number of bytes with the occupancy that goes with it.
@@ -187,10 +202,13 @@ impl Analysis<'_> {
         let held = frame.size.saturating_add(reserved);
         let at = tiers.partition_point(|tier| tier.bytes < held);
         let below = tiers.get(at + 1).map_or(0, |tier| tier.occupancy);
+        let Expected { shape, source, dynamic_bytes, .. } = kernel.expected;
+        let known_size = kernel.expected.size().filter(|_| source != Source::Guessed);
         Kernel {
             name: summary.name.clone(),
             cpu: kernel.cpu.clone(),
-            group_size: kernel.launch.group_size,
+            group_size: known_size.map_or(kernel.launch.group_size, |size| (size, size)),
+            launch: Launched { group_shape: shape, source, dynamic_bytes },
             bytes: summary.bytes,
             allocated: summary.allocated,
             padding: frame.size.saturating_sub(covered(&variables)),

@@ -2,6 +2,7 @@
 
 use super::{Group, Kernel, Report, Variable};
 use crate::explain::words::{counted, display, printable, some_of};
+use crate::launch::Source;
 use itertools::Itertools;
 use std::fmt::{self, Display};
 
@@ -42,11 +43,14 @@ impl Display for Report {
 
 fn figures(f: &mut fmt::Formatter, kernel: &Kernel, group: &Group) -> fmt::Result {
     let Kernel { bytes, limit, allocated, padding, floor, occupancy, .. } = *kernel;
-    let (name, cpu, size) = (display(&kernel.name), printable(&kernel.cpu), kernel.group_size.1);
-    writeln!(f, "kernel {name} ({cpu}, up to {size} work-items)")?;
+    writeln!(f, "kernel {} ({}, {})", display(&kernel.name), printable(&kernel.cpu), work_items(kernel))?;
+    let dynamic = kernel.launch.dynamic_bytes;
     let extras = [
         (kernel.reserved > 0).then(|| format!(", {} reserved", kernel.reserved)),
-        kernel.dynamic.then(|| ", plus dynamic LDS".to_owned()),
+        match dynamic {
+            Some(bytes) => (bytes > 0).then(|| format!(", plus {bytes} dynamic")),
+            None => kernel.dynamic.then(|| ", plus dynamic LDS".to_owned()),
+        },
         (kernel.held() > limit).then(|| format!(": OVER THE LIMIT by {}", kernel.held() - limit)),
     ];
     writeln!(f, "  bytes      {bytes} of {limit}{}", extras.into_iter().flatten().join(""))?;
@@ -59,7 +63,11 @@ fn figures(f: &mut fmt::Formatter, kernel: &Kernel, group: &Group) -> fmt::Resul
 
     write!(f, "  occupancy  {occupancy}")?;
     if kernel.llc_occupancy != occupancy {
-        write!(f, " (llc prints {}, as it ignores the allocation granule)", kernel.llc_occupancy)?;
+        let knows_launch =
+            dynamic.unwrap_or(0) == 0 && matches!(kernel.launch.source, Source::Bounds | Source::Promised);
+        let ignored =
+            if knows_launch { "the allocation granule" } else { "the launch and the allocation granule" };
+        write!(f, " (llc prints {}, as it ignores {ignored})", kernel.llc_occupancy)?;
     }
     if let Some(up) = kernel.tier_up {
         write!(f, "; free {} to reach {}", counted(up.bytes, "byte"), up.occupancy)?;
@@ -69,6 +77,20 @@ fn figures(f: &mut fmt::Formatter, kernel: &Kernel, group: &Group) -> fmt::Resul
         Some((room, lower)) => writeln!(f, "; {room} left before it falls to {lower}"),
         None => writeln!(f),
     }
+}
+
+fn work_items(kernel: &Kernel) -> String {
+    let Some(shape) = kernel.launch.group_shape else {
+        return format!("up to {} work-items", kernel.group_size.1);
+    };
+    let how = match kernel.launch.source {
+        Source::Promised => "as promised",
+        Source::Given => "as given",
+        Source::Guessed => "guessed from its indices",
+        _ => "as it requires",
+    };
+    let axes = shape.iter().rposition(|&extent| extent > 1).unwrap_or(0);
+    format!("{} work-items, {how}", shape[..=axes].iter().join("x"))
 }
 
 /// Whether the search had no say in a frame.

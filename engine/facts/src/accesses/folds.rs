@@ -29,9 +29,9 @@ pub struct Fold {
 
 /// Accesses that can share an address register.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Family {
+pub(super) struct Family {
     base: Value,
-    indices: SmallVec<[(Value, i64); 2]>,
+    pub indices: SmallVec<[(Value, i64); 2]>,
 }
 
 /// Accesses that the back end can merge, if they are near each other.
@@ -85,7 +85,8 @@ impl Facts<'_> {
     }
 }
 
-fn split(module: &Module, pointer: Value) -> (Family, i64) {
+/// A pointer as a base with indices, and its constant offset.
+pub(super) fn split(module: &Module, pointer: Value) -> (Family, i64) {
     let (mut family, mut constant) = (Family { base: pointer, indices: SmallVec::new() }, 0i32);
     for _ in 0..MAX_CHAIN {
         let Some(operation) = module.operation(family.base) else { break };

@@ -4,6 +4,7 @@ mod address;
 pub(crate) mod congruence;
 pub(crate) mod effect;
 mod folds;
+mod guess;
 
 pub use folds::Fold;
 

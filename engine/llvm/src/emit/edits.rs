@@ -5,14 +5,22 @@ use super::blocks::is_fixed_alloca;
 use super::error::{Result, alignment, describe, unsupported};
 use super::terms::Cursor;
 use crate::raw::{FUNCTION, Opcode, Val, attribute_kind};
+use crate::read::GROUP_SHAPE;
 use lds_model::plan::{Edit, Point};
 use lds_model::{BlockId, InstId, TermId};
 
 impl Emitter<'_> {
     pub(super) fn set_attributes(&self) {
         for edit in &self.plan.edits {
-            if let Edit::Attribute { function, name, value } = edit {
-                self.function(*function).add_attribute(FUNCTION, self.context.string_attribute(name, value));
+            match edit {
+                Edit::Attribute { function, name, value } => self
+                    .function(*function)
+                    .add_attribute(FUNCTION, self.context.string_attribute(name, value)),
+                Edit::GroupShape { kernel, shape } => {
+                    let node = self.context.node(&shape.map(|extent| self.context.number(extent.into())));
+                    self.function(*kernel).attach(self.context.kind(GROUP_SHAPE), node)
+                }
+                _ => {}
             }
         }
     }
@@ -42,7 +50,9 @@ impl Emitter<'_> {
             Edit::Align { inst, index, align } => {
                 self.set_align(self.handles.insts[inst.index()], index, align)
             }
-            Edit::Uses { .. } | Edit::Attribute { .. } | Edit::Moved { .. } => Ok(()),
+            Edit::Uses { .. } | Edit::Attribute { .. } | Edit::GroupShape { .. } | Edit::Moved { .. } => {
+                Ok(())
+            }
         }
     }
 
@@ -114,6 +124,6 @@ fn position(edit: &Edit) -> Option<(Option<InstId>, u8)> {
         Edit::Operand { inst, .. } | Edit::Align { inst, .. } => Some((Some(inst), 1)),
         Edit::Replace { inst, .. } | Edit::Remove { inst } => Some((Some(inst), 2)),
         Edit::Insert { at: Point::After(inst), .. } => Some((Some(inst), 3)),
-        Edit::Uses { .. } | Edit::Attribute { .. } | Edit::Moved { .. } => None,
+        Edit::Uses { .. } | Edit::Attribute { .. } | Edit::GroupShape { .. } | Edit::Moved { .. } => None,
     }
 }

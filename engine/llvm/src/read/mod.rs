@@ -18,6 +18,8 @@ use rustc_hash::FxHashMap;
 pub const ADDRESS: &str = "absolute_symbol";
 /// The attachment that numbers a kernel.
 pub const KERNEL_ID: &str = "llvm.amdgcn.lds.kernel.id";
+/// The attachment that fixes the extents of a kernel's work-groups.
+pub const GROUP_SHAPE: &str = "reqd_work_group_size";
 /// The attachment that lists what a frame holds: a node of name, address, size and strategy for each variable.
 pub const CONTENTS: &str = "lds.contents";
 
@@ -75,7 +77,7 @@ impl Reader {
             address: context.kind(ADDRESS),
             contents: context.kind(CONTENTS),
             kernel_id: context.kind(KERNEL_ID),
-            group_shape: context.kind("reqd_work_group_size"),
+            group_shape: context.kind(GROUP_SHAPE),
             mmra: context.kind("mmra"),
             align: attribute_kind("align"),
             copies: ["byval", "inalloca", "preallocated"].map(attribute_kind),

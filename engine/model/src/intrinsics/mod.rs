@@ -12,6 +12,10 @@ use std::sync::LazyLock;
 
 /// The full name of the intrinsic that gives the running kernel's id.
 pub const KERNEL_ID: &str = "llvm.amdgcn.lds.kernel.id";
+/// The full name of the intrinsic that gives the address of the HSA dispatch packet.
+pub const DISPATCH_PACKET: &str = "llvm.amdgcn.dispatch.ptr";
+/// The full name of the intrinsic that gives the size of the kernel's static frame.
+pub const STATIC_SIZE: &str = "llvm.amdgcn.groupstaticsize";
 /// The full name of the intrinsic that only carries operand bundles.
 pub const MARKER: &str = "llvm.donothing";
 /// The full name of the intrinsic that ends a kernel with an error.

@@ -6,6 +6,7 @@
  * @typedef {{ name: string, address: number, size: number, strategy: string, made_by: ?string,
  *   placed_earlier: boolean, call_path: string[] }} Variable
  * @typedef {{ name: string, cpu: string, group_size: number[], bytes: number, padding: number, reserved: number,
+ *   launch: { group_shape: ?number[], source: string, dynamic_bytes: ?number },
  *   floor: number, limit: number, dynamic: boolean, occupancy: number, llc_occupancy: number, tier_up: ?Step,
  *   tier_down: ?Step, tiers: Step[], variables: Variable[],
  *   private_arrays: { name: string, bytes: number }[] }} Kernel
@@ -138,7 +139,7 @@ function notes(kernel) {
     kernel.padding > 0 && `${number(kernel.padding)} padding`,
     kernel.floor < kernel.bytes && `floor ${number(kernel.floor)}`,
     kernel.reserved > 0 && `${number(kernel.reserved)} reserved`,
-    kernel.dynamic && "plus dynamic LDS",
+    kernel.launch.dynamic_bytes ? `plus ${number(kernel.launch.dynamic_bytes)} dynamic` : kernel.dynamic && "plus dynamic LDS",
     ...kernel.private_arrays.map((array) => `llc may add ${number(array.bytes)} for ${array.name}`),
   ].filter(Boolean);
 }
@@ -163,7 +164,9 @@ function kernelCard(kernel, index, name) {
   const title = element("button", "", name(kernel.name));
   title.dataset.kernel = String(index);
   title.title = "Show this kernel's decisions";
-  const about = element("small", "", `${kernel.cpu} · up to ${kernel.group_size[1]} work-items`);
+  const { group_shape: shape, source } = kernel.launch;
+  const items = shape ? `${shape.join("×")} work-items (${source})` : `up to ${kernel.group_size[1]} work-items`;
+  const about = element("small", "", `${kernel.cpu} · ${items}`);
   const rest = ` of ${number(kernel.limit)} bytes${excess > 0 ? `: over the limit by ${number(excess)}` : ""}`;
   const figures = element("p", "", element("b", "", number(kernel.bytes)), rest);
   const note = element("p", "note", notes(kernel).join(" · "));
