@@ -3,6 +3,7 @@
 use crate::digest::Digest;
 use crate::pool::{Handler, Reply, Task};
 use crate::record::{Fault, Record};
+use lds_engine::launch::Given;
 use lds_engine::{Engine, Ir, KernelSummary, Module};
 use lds_model::intrinsics::{KERNEL_ID, Meaning};
 use lds_model::ir::Function;
@@ -13,22 +14,44 @@ use std::collections::HashMap;
 /// back end, such as dynamic LDS that only a kernel uses.
 pub struct Measurer<'a>(pub &'a Engine);
 
+/// The same, with each kernel costed at its launch.
+pub struct LaunchedMeasurer<'a> {
+    engine: &'a Engine,
+    given: &'a Given,
+}
+
 impl Handler for Measurer<'_> {
     fn settings(&self) -> Digest {
         Digest::of_engine(self.0)
     }
 
     fn handle(&self, task: &Task, bytes: Vec<u8>, send: &mut dyn FnMut(Reply)) {
-        let record = self.measure(&task.file, &bytes);
+        LaunchedMeasurer::new(self.0, &Given::default()).handle(task, bytes, send)
+    }
+}
+
+impl Handler for LaunchedMeasurer<'_> {
+    fn settings(&self) -> Digest {
+        Digest::of((Digest::of_engine(self.engine), self.given))
+    }
+
+    fn handle(&self, task: &Task, bytes: Vec<u8>, send: &mut dyn FnMut(Reply)) {
+        let record = self.measure(task, &bytes);
         let record = record.unwrap_or_else(|fault| Record::new(&task.file).failed(fault));
         send(Reply::Done { record: record.into(), proof: None });
     }
 }
 
-impl Measurer<'_> {
-    fn measure(&self, file: &str, bytes: &[u8]) -> Result<Record, Fault> {
-        let module = Ir::parse(file, bytes)?.read();
-        let kernels = self.0.analyze(&module)?.kernels();
+impl<'a> LaunchedMeasurer<'a> {
+    /// The engine is as for [`Measurer`].
+    pub fn new(engine: &'a Engine, given: &'a Given) -> Self {
+        Self { engine, given }
+    }
+
+    fn measure(&self, task: &Task, bytes: &[u8]) -> Result<Record, Fault> {
+        let file = &task.file;
+        let (module, _) = self.given.read(&Ir::parse(file, bytes)?, &task.input.to_string_lossy())?;
+        let kernels = self.engine.analyze(&module)?.kernels();
         let warning = "static LDS is left unplaced, and is counted as the default rules would place it";
         let warnings = is_unlowered(&module, &kernels).then(|| warning.into()).into_iter().collect();
         Ok(Record { kernels, warnings, lookups: lookups_in(&module), ..Record::new(file) })

@@ -8,6 +8,7 @@ use crate::journal::Proof;
 use crate::measure::lookups;
 use crate::pool::{Handler, Reply, Step, Task};
 use crate::record::{Cause, Fault, Record, Verified};
+use lds_engine::launch::Given;
 use lds_engine::{Engine, Ir, ReadError};
 use lds_verify::{Program, Report, Verdict};
 use std::cell::OnceCell;
@@ -29,9 +30,33 @@ pub struct Verifier<'a> {
     pub strict: bool,
 }
 
+/// Like [`Verifier::compare`], given the module's path first.
+pub type Compare<'a> = &'a dyn Fn(&str, &Program, &Program) -> Result<Report, String>;
+
+/// A [`Rewriter`] that gives each module its own launches.
+pub struct LaunchedRewriter<'a> {
+    batch: &'a Batch,
+    given: &'a Given,
+    compare: Option<Compare<'a>>,
+    strict: bool,
+}
+
+impl<'a> LaunchedRewriter<'a> {
+    /// The batch is the same as the parent's.
+    pub fn new(batch: &'a Batch, given: &'a Given) -> Self {
+        Self { batch, given, compare: None, strict: false }
+    }
+
+    /// Checks each rewrite, as a [`Verifier`] does.
+    pub fn verifying(self, compare: Compare<'a>, strict: bool) -> Self {
+        Self { compare: Some(compare), strict, ..self }
+    }
+}
+
 /// A module as it was read, for all the variants.
 struct Source<'a> {
     task: &'a Task,
+    given: &'a Given,
     bytes: Vec<u8>,
     digest: Digest,
     parsed: OnceCell<Result<Ir, ReadError>>,
@@ -44,17 +69,34 @@ impl Handler for Rewriter<'_> {
     }
 
     fn handle(&self, task: &Task, bytes: Vec<u8>, send: &mut dyn FnMut(Reply)) {
+        self.handle_launched(task, &Given::default(), bytes, send)
+    }
+}
+
+impl Handler for LaunchedRewriter<'_> {
+    fn settings(&self) -> Digest {
+        self.batch.settings()
+    }
+
+    fn handle(&self, task: &Task, bytes: Vec<u8>, send: &mut dyn FnMut(Reply)) {
+        let path = task.input.to_string_lossy();
+        let compare = self.compare.map(|compare| move |before: &_, after: &_| compare(&path, before, after));
+        let verifier = compare.as_ref().map(|compare| Verifier { compare, strict: self.strict });
+        Rewriter { batch: self.batch, verifier }.handle_launched(task, self.given, bytes, send)
+    }
+}
+
+impl Rewriter<'_> {
+    fn handle_launched(&self, task: &Task, given: &Given, bytes: Vec<u8>, send: &mut dyn FnMut(Reply)) {
         let digest = Digest::of_bytes(&bytes);
-        let source = Source { task, bytes, digest, parsed: OnceCell::new(), before: OnceCell::new() };
+        let source = Source { task, given, bytes, digest, parsed: OnceCell::new(), before: OnceCell::new() };
         for &Step { variant, known } in &task.steps {
             let variant = &self.batch.variants[variant];
             let stands = known.is_some_and(|proof| self.still_holds(proof, &source, variant));
             send(if stands { Reply::Unchanged } else { self.redo(&source, variant) });
         }
     }
-}
 
-impl Rewriter<'_> {
     fn still_holds(&self, proof: Proof, source: &Source, variant: &Variant) -> bool {
         let is_intact = |expected| {
             let output = std::fs::read(variant.folder.join(&source.task.relative));
@@ -87,11 +129,12 @@ impl Rewriter<'_> {
         if self.verifier.is_some() {
             source.before.get_or_init(|| Program::from_module(ir.module()));
         }
-        let module = ir.read();
+        let (module, unused) = source.given.read(&ir, &source.task.input.to_string_lossy())?;
         let analysis = engine.analyze(&module)?;
         record.kernels = analysis.kernels();
         record.rules = analysis.tally();
-        record.warnings = analysis.apply(&mut ir)?.warnings.iter().map(ToString::to_string).collect();
+        record.warnings =
+            unused.iter().chain(&analysis.apply(&mut ir)?.warnings).map(ToString::to_string).collect();
         record.lookups = lookups(&ir);
         if let Some((verifier, before)) = self.verifier.as_ref().zip(source.before.get()) {
             verifier.check(before, &Program::from_module(ir.module()), record)?;

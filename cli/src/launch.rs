@@ -42,11 +42,19 @@ impl LaunchArgs {
             let help = "give --group-size, --dynamic-lds or --launch";
             return Err(Failure::usage_with_help("--promise-launch has no launch to promise", help));
         }
+        let file = self.launch.as_deref().map(read_file).transpose()?;
+        Ok(Given::new(Launches::new(self.flags(), file), self.promise_launch))
+    }
+
+    pub(crate) fn flags(&self) -> Flags {
         let mut flags = Flags::default();
         (flags.group_size, flags.dynamic_lds, flags.arguments) =
             (self.group_size, self.dynamic_lds, self.arg.clone());
-        let file = self.launch.as_deref().map(read_file).transpose()?;
-        Ok(Given::new(Launches::new(flags, file), self.promise_launch))
+        flags
+    }
+
+    pub(crate) fn has_file(&self) -> bool {
+        self.launch.is_some()
     }
 
     /// Refuses an output that is the launch file.

@@ -3,7 +3,7 @@
 use crate::alignment::LlvmFrames;
 use crate::cost::{CostModel, Launch};
 use crate::diagnosis::Diagnosis;
-use crate::launch::Expected;
+use crate::launch::{Expected, PROMISE};
 use crate::{Options, alignment, names};
 use lds_facts::{Facts, Object, Use};
 use lds_model::intrinsics::Meaning;
@@ -248,7 +248,10 @@ impl Kernel {
         let mut stated =
             function.attribute("amdgpu-lds-size").unwrap_or("").split(',').map(|n| n.trim().parse().ok());
         let (least, most): (Option<u64>, Option<u64>) = (stated.next().flatten(), stated.next().flatten());
-        let sealed = reached.dynamic_start.is_some() || least.is_some() && least == most;
+        // The check of a promise knows the size of the frame.
+        let checks_size =
+            lds_arguments(module, id) > 0 && function.attribute(PROMISE).is_some_and(|it| !it.ends_with(';'));
+        let sealed = reached.dynamic_start.is_some() || least.is_some() && least == most || checks_size;
         let occupied = least.unwrap_or(0).max(reached.placed_end).max(reached.dynamic_start.unwrap_or(0));
         let dynamic = reached.dynamic || reached.static_size || sealed || lds_arguments(module, id) > 0;
         let traced_static = || dynamic.then(|| occupied.saturating_add(llvm_frames.size(facts, id)));

@@ -7,6 +7,9 @@
 ; RUN: %{opt} -mcpu=gfx942 -passes=lds-opt -lds-opt-flags=--rules=table %s | %{same}
 ; RUN: env LDS_OPT_FLAGS="--rules 'table'" %{opt} -passes='lds-opt<mcpu=gfx942>' %s | %{same}
 
+; The launch flags hold here too.
+; RUN: %{opt} -mcpu=gfx942 -passes="lds-opt<group-size=64;promise-launch>" %s | grep "llvm.trap"
+
 ; A second run changes nothing.
 ; RUN: %{opt} -mcpu=gfx942 -passes='lds-opt<rules=table>,lds-opt' %s | %{same}
 

@@ -1,12 +1,14 @@
 //! `lds-opt batch`.
 
-use super::verify::VerifyArgs;
+use super::verify::{Launched, VerifyArgs};
 use super::worker::PoolArgs;
 use crate::Failure;
+use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::{self, EngineArgs};
-use lds_batch::{Batch, Corpus, Digest, Rewriter, Shard, Variant, Verifier, printable};
+use lds_batch::{Batch, Corpus, Digest, LaunchedRewriter, Shard, Variant, printable};
 use lds_engine::Engine;
+use lds_engine::launch::Given;
 use std::path::PathBuf;
 
 /// Each value keeps a few files open, and a module's list of them must fit in a pipe.
@@ -46,6 +48,8 @@ pub struct Args {
     #[command(flatten)]
     engine: EngineArgs,
     #[command(flatten)]
+    launch: LaunchArgs,
+    #[command(flatten)]
     verification: VerifyArgs,
 }
 
@@ -71,7 +75,7 @@ impl Sweep {
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        let mut batch = self.batch()?;
+        let mut batch = self.batch(&self.launch.given()?)?;
         let corpus = Corpus::find(&self.inputs).map_err(Failure::unusable)?;
         let scratch = self.output.is_none().then(tempfile::tempdir).transpose();
         let scratch =
@@ -104,21 +108,29 @@ impl Args {
 
     /// Works for a parent that has the same arguments.
     pub fn serve(self) -> Result<(), Failure> {
-        let compare = |before: &_, after: &_| {
-            let report = self.verification.compare(before, after, self.engine.mcpu.clone());
+        let given = self.launch.given()?;
+        let compare = |path: &str, before: &_, after: &_| {
+            let launched = Launched { args: &self.launch, given: &given, path };
+            let report = self.verification.compare(before, after, self.engine.mcpu.clone(), launched);
             report.map_err(|failure| failure.diagnostics.iter().map(ToString::to_string).collect::<String>())
         };
-        let verifier =
-            self.verify.then_some(Verifier { compare: &compare, strict: self.verification.strict });
-        self.pool.serve(&Rewriter { batch: &self.batch()?, verifier })
+        let batch = self.batch(&given)?;
+        let rewriter = LaunchedRewriter::new(&batch, &given);
+        self.pool.serve(&if self.verify {
+            rewriter.verifying(&compare, self.verification.strict)
+        } else {
+            rewriter
+        })
     }
 
-    fn batch(&self) -> Result<Batch, Failure> {
+    fn batch(&self, given: &Given) -> Result<Batch, Failure> {
         let engine = self.engine.engine()?;
-        let variants = match &self.sweep {
+        let mut variants = match &self.sweep {
             None => vec![self.variant(engine, None)],
             Some(sweep) => self.swept(&engine, sweep)?,
         };
+        let launches = Digest::of(given);
+        variants.iter_mut().for_each(|variant| variant.settings = Digest::of((variant.settings, launches)));
         Ok(Batch { variants, shard: self.shard, dry_run: self.dry_run })
     }
 

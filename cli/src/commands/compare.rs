@@ -1,16 +1,17 @@
 //! `lds-opt compare`.
 
 use super::worker::PoolArgs;
+use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::ModuleArgs;
 use crate::{Failure, files};
-use lds_batch::{Comparison, Digest, Measurer, Side};
+use lds_batch::{Comparison, Handler, LaunchedMeasurer, Side};
 use lds_engine::Engine;
 use std::path::{Path, PathBuf};
 
 const SIDES: &str = "A side is a folder that `batch` wrote, a folder that holds those of its shards, a \
 results.jsonl, or a folder of modules that any tool has lowered. Only the last is measured here, with the options \
-for workers and modules.";
+for workers, modules and launches.";
 
 /// Show what got better and what got worse between two runs over a corpus
 #[derive(Debug, clap::Args)]
@@ -33,16 +34,19 @@ pub struct Args {
     pool: PoolArgs,
     #[command(flatten, next_help_heading = "Modules")]
     modules: ModuleArgs,
+    #[command(flatten)]
+    launch: LaunchArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        let settings = Digest::of_engine(&self.engine()?);
+        let settings = LaunchedMeasurer::new(&self.engine()?, &self.launch.given()?).settings();
         let load = |path: &Path| self.pool.with_pool(|pool| Side::load(path, pool, settings));
         let sides = [load(&self.a)?, load(&self.b)?];
         let comparison = Comparison::new(&sides[0], &sides[1]);
         if let Some(page) = &self.html {
             check_page(page, &sides)?;
+            self.launch.check_distinct(page)?;
             files::write(page, comparison.to_html(self.top.unwrap_or(100)).as_bytes())?;
         }
         match self.format {
@@ -54,7 +58,7 @@ impl Args {
 
     /// Works for a parent that has the same arguments.
     pub fn serve(self) -> Result<(), Failure> {
-        self.pool.serve(&Measurer(&self.engine()?))
+        self.pool.serve(&LaunchedMeasurer::new(&self.engine()?, &self.launch.given()?))
     }
 
     fn engine(&self) -> Result<Engine, Failure> {

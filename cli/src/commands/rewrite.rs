@@ -1,11 +1,13 @@
 //! `lds-opt rewrite`.
 
-use super::verify::{self, VerifyArgs};
+use super::verify::{self, Launched, VerifyArgs};
 use crate::Failure;
 use crate::files::{self, Source};
+use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::EngineArgs;
 use lds_engine::explain::Query;
+use lds_engine::launch::Given;
 use lds_engine::{Diagnosis, Engine, Rewritten};
 use lds_verify::Program;
 use miette::MietteDiagnostic;
@@ -37,6 +39,8 @@ pub struct Args {
     #[command(flatten)]
     engine: EngineArgs,
     #[command(flatten)]
+    launch: LaunchArgs,
+    #[command(flatten)]
     verification: VerifyArgs,
 }
 
@@ -59,10 +63,10 @@ impl Args {
         self.check_outputs()?;
         let (engine, doubts) = self.engine.engine_and_doubts()?;
         doubts.iter().for_each(|doubt| output::diagnose(doubt));
-        let mut source = Source::read(&self.input)?;
+        let (given, mut source) = (self.launch.given()?, Source::read(&self.input)?);
         let before = self.verify.then(|| Program::from_module(source.ir.module()));
 
-        let rewritten = self.rewrite(&engine, &mut source)?;
+        let rewritten = self.rewrite(&engine, &given, &mut source)?;
         for note in rewritten.warnings.iter().chain(&rewritten.over_budget) {
             output::diagnose(&note.clone().in_file(&source.name));
         }
@@ -78,6 +82,7 @@ impl Args {
                 &before,
                 &Program::from_module(source.ir.module()),
                 self.engine.mcpu.clone(),
+                Launched { args: &self.launch, given: &given, path: &source.name },
             )?;
             output::remark(report.to_string());
             verify::warn_of_gaps(&report, &source.name);
@@ -107,14 +112,18 @@ impl Args {
                 return Err(Failure::usage("--remarks needs a file of its own"));
             }
         }
+        self.remarks
+            .iter()
+            .chain([&self.output])
+            .try_for_each(|output| self.launch.check_distinct(output))?;
         files::check_distinct(&self.output, &self.input)
     }
 
     /// The remarks are written even if the module is then refused, as they say why.
-    fn rewrite(&self, engine: &Engine, source: &mut Source) -> Result<Rewritten, Failure> {
+    fn rewrite(&self, engine: &Engine, given: &Given, source: &mut Source) -> Result<Rewritten, Failure> {
         let name = source.name.clone();
         let refused = |error: Diagnosis| Failure::refused(error.in_file(&name));
-        let module = source.ir.read();
+        let module = source.launched(given)?;
         let mut analysis = engine.analyze(&module).map_err(refused)?;
         if let Some(path) = &self.remarks {
             let listing = source.listing(&module);

@@ -2,8 +2,12 @@
 
 use crate::Failure;
 use crate::files::Source;
+use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
-use lds_verify::{Argument, GroupSize, Options, Program, Report, Verdict};
+use lds_engine::launch::Given;
+use lds_launch::names::Spellings;
+use lds_launch::{DynamicLds, Launch};
+use lds_verify::{Argument, GroupSize, Options, OptionsError, Program, Report, Verdict};
 use miette::{MietteDiagnostic, Severity};
 use std::path::{Path, PathBuf};
 
@@ -22,6 +26,8 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     verification: VerifyArgs,
+    #[command(flatten)]
+    launch: LaunchArgs,
 }
 
 /// How kernels are run.
@@ -34,15 +40,6 @@ pub struct VerifyArgs {
     /// Decides the arguments, global memory and the orders of the waves
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
     seed: u64,
-    /// The work-group size; by default, sizes that suit each kernel
-    #[arg(long, value_name = "X[,Y[,Z]]")]
-    group_size: Option<GroupSize>,
-    /// Set a kernel argument, by name or index; repeatable
-    #[arg(long, value_name = "[KERNEL:]ARG=VALUE")]
-    arg: Vec<Argument>,
-    /// The bytes of dynamic LDS; by default, as many as the kernel uses
-    #[arg(long, value_name = "BYTES")]
-    dynamic_lds: Option<u32>,
     /// How many orders of the waves to try
     #[arg(long, value_name = "N", default_value_t = Options::default().orders)]
     orders: u32,
@@ -56,7 +53,13 @@ pub struct VerifyArgs {
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        let report = self.verification.compare(&program(&self.before)?, &program(&self.after)?, self.mcpu)?;
+        let (given, before) = (self.launch.given()?, read(&self.before)?);
+        let programs = [&before, &read(&self.after)?].map(|source| Program::from_module(source.ir.module()));
+        if self.launch.has_file() {
+            before.launched(&given)?;
+        }
+        let launched = Launched { args: &self.launch, given: &given, path: &before.name };
+        let report = self.verification.compare(&programs[0], &programs[1], self.mcpu, launched)?;
         match self.format {
             Format::Text => output::print(report.to_string())?,
             Format::Json => output::print_json(&report)?,
@@ -65,19 +68,90 @@ impl Args {
     }
 }
 
-fn program(path: &Path) -> Result<Program, Failure> {
+fn read(path: &Path) -> Result<Source, Failure> {
     let source = Source::read(path)?;
     lds_engine::check_triple(&source.ir.triple())
         .map_err(|error| Failure::refused(error.in_file(&source.name)))?;
-    Ok(Program::from_module(source.ir.module()))
+    Ok(source)
+}
+
+/// The launches of the module at `path`.
+#[derive(Clone, Copy)]
+pub struct Launched<'a> {
+    pub args: &'a LaunchArgs,
+    pub given: &'a Given,
+    pub path: &'a str,
 }
 
 impl VerifyArgs {
-    pub fn compare(&self, before: &Program, after: &Program, cpu: Option<String>) -> Result<Report, Failure> {
-        let Self { seed, group_size, arg: arguments, dynamic_lds, orders, steps, kernel, .. } = self.clone();
-        let options = Options { seed, group_size, arguments, dynamic_lds, orders, steps, kernel, cpu };
-        lds_verify::verify(before, after, &options).map_err(|error| Failure::usage(error.to_string()))
+    pub fn compare(
+        &self,
+        before: &Program,
+        after: &Program,
+        cpu: Option<String>,
+        launched: Launched,
+    ) -> Result<Report, Failure> {
+        let Self { seed, orders, steps, kernel, .. } = self.clone();
+        let options = Options { seed, orders, steps, kernel, cpu, ..Options::default() };
+        let report = match launched.args.has_file() {
+            true => kernel_by_kernel(before, after, &options, launched),
+            false => lds_verify::verify(before, after, &with_flags(options, before, launched.args)),
+        };
+        report.map_err(|error| Failure::usage(error.to_string()))
     }
+}
+
+/// The flags hold for all kernels alike, and one that suits none is an error.
+fn with_flags(options: Options, before: &Program, args: &LaunchArgs) -> Options {
+    let (flags, mut arguments) = (args.flags(), Vec::new());
+    for given in &flags.arguments {
+        let is_named =
+            |symbol: &&str| given.kernel.as_ref().is_some_and(|name| Spellings::of(symbol).is_named(name));
+        let symbols: Vec<_> =
+            before.kernel_names().filter(is_named).map(|symbol| Some(symbol.to_owned())).collect();
+        let kernels = if symbols.is_empty() { vec![given.kernel.clone()] } else { symbols };
+        arguments.extend(kernels.into_iter().map(|kernel| argument(kernel, &given.argument)));
+    }
+    let group_size = flags.group_size.map(|size| GroupSize(size.extents()));
+    Options { group_size, dynamic_lds: flags.dynamic_lds.and_then(|lds| lds.bytes(0)), arguments, ..options }
+}
+
+fn argument(kernel: Option<String>, given: &lds_launch::Argument) -> Argument {
+    Argument { kernel, parameter: given.parameter.clone(), value: given.value.clone() }
+}
+
+fn kernel_by_kernel(
+    before: &Program,
+    after: &Program,
+    options: &Options,
+    launched: Launched,
+) -> Result<Report, OptionsError> {
+    let mut report = Report { version: output::JSON_VERSION, kernels: Vec::new() };
+    for symbol in
+        options.kernel.as_deref().map_or_else(|| before.kernel_names().collect(), |symbol| vec![symbol])
+    {
+        let Launch { group_size, dynamic_lds, arguments, .. } =
+            launched.given.launches.of(launched.path, symbol);
+        let mut options = Options {
+            kernel: Some(symbol.into()),
+            group_size: group_size.map(|size| GroupSize(size.value.extents())),
+            // A trace's total does not say how much of it is dynamic.
+            dynamic_lds: dynamic_lds
+                .and_then(|lds| if let DynamicLds::Bytes(bytes) = lds.value { Some(bytes) } else { None }),
+            arguments: arguments.iter().map(|given| argument(None, &given.value)).collect(),
+            ..options.clone()
+        };
+        report.kernels.extend(loop {
+            match lds_verify::verify(before, after, &options) {
+                // An entry for many kernels may name a parameter that only some have.
+                Err(OptionsError::UnknownParameter(name)) => {
+                    options.arguments.retain(|it| it.parameter != name)
+                }
+                result => break result?.kernels,
+            }
+        });
+    }
+    Ok(report)
 }
 
 /// A rewrite that goes ahead must not look verified where it is not.
