@@ -9,7 +9,7 @@ mod shape;
 
 use lds_dsl::Root;
 use lds_engine::{CostModel, Engine, Ir, Outcome, Reach, rules};
-use lds_verify::{Program, Verdict};
+use lds_verify::{KernelReport, Program, Verdict};
 use proptest::sample;
 use proptest::strategy::Strategy;
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
@@ -21,13 +21,22 @@ fn number(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a number"))
 }
 
-/// Runs `check` on `cases` seeded values. It gives the rules that it applied, and `fired` are those that must
-/// be among them, lest the test pass for want of matches.
+/// What some cases exercised.
+#[derive(Default)]
+struct Seen {
+    applied: BTreeSet<String>,
+    /// The kernels that verified as the same, of all.
+    checked: usize,
+    kernels: usize,
+}
+
+/// Runs `check` on `cases` seeded values. `fired` are rules that they must exercise, lest the test pass for want
+/// of matches.
 fn for_all<T: Debug>(
     cases: u64,
     values: impl Strategy<Value = T>,
     print: impl Fn(&T) -> String,
-    check: impl Fn(&T, &str) -> Result<Vec<String>, String>,
+    check: impl Fn(&T, &str) -> Result<Seen, String>,
     fired: &[&str],
 ) {
     let config = Config {
@@ -36,14 +45,18 @@ fn for_all<T: Debug>(
         failure_persistence: None,
         ..Config::default()
     };
-    let applied = RefCell::new(BTreeSet::new());
+    let all = RefCell::new(Seen::default());
     let result = TestRunner::new(config).run(&values, |value| {
-        applied.borrow_mut().extend(check(&value, &print(&value)).map_err(TestCaseError::fail)?);
+        let (seen, mut all) = (check(&value, &print(&value)).map_err(TestCaseError::fail)?, all.borrow_mut());
+        all.applied.extend(seen.applied);
+        (all.checked, all.kernels) = (all.checked + seen.checked, all.kernels + seen.kernels);
         Ok(())
     });
     match result {
         Ok(()) => {
-            fired.iter().for_each(|&rule| assert!(applied.borrow().contains(rule), "`{rule}` never fired"))
+            let Seen { applied, checked, kernels } = all.into_inner();
+            fired.iter().for_each(|&rule| assert!(applied.contains(rule), "`{rule}` never fired"));
+            assert!(4 * checked >= 3 * kernels, "only {checked} of {kernels} kernels were checked");
         }
         Err(TestError::Fail(reason, value)) => panic!("{reason}\n{value:?}\n{}", print(&value)),
         Err(error) => panic!("{error}"),
@@ -68,37 +81,40 @@ enum Later {
     Optimiser,
 }
 
-/// Gives the rules that were applied.
-fn check(engine: &Engine, text: &str, later: Later) -> Result<Vec<String>, String> {
+fn check(engine: &Engine, text: &str, later: Later) -> Result<Seen, String> {
     let parse = |text: &str| Ir::parse("generated", text.as_bytes()).map_err(|error| error.to_string());
     let mut ir = parse(text)?;
     let (before, module) = (Program::from_module(ir.module()), ir.read());
     let behaves = |after: &Ir| {
         let report = lds_verify::verify(&before, &Program::from_module(after.module()), &Default::default());
         let report = report.map_err(|error| error.to_string())?;
-        report
-            .kernels
-            .iter()
-            .all(|kernel| kernel.verdict == Verdict::Same)
-            .then_some(())
-            .ok_or(report.to_string())
+        let has_excuse =
+            |kernel: &KernelReport| kernel.lds_accesses.ran == 0 || kernel.input_faults().next().is_some();
+        let passes = |kernel: &KernelReport| match kernel.verdict {
+            Verdict::NotChecked => has_excuse(kernel),
+            verdict => verdict == Verdict::Same,
+        };
+        let checked = report.count(Verdict::Same);
+        report.kernels.iter().all(passes).then_some((checked, report.kernels.len())).ok_or(report.to_string())
     };
     let analysis = engine.analyze(&module).map_err(|error| error.to_string())?;
     let tally = analysis.tally().into_iter();
-    let applied: Vec<_> =
+    let applied: BTreeSet<_> =
         tally.filter(|(_, counts)| counts.contains_key(&Outcome::Applied)).map(|(rule, _)| rule).collect();
     match analysis.apply(&mut ir) {
-        Err(error) if error.kind() == "sharing" && applied.iter().any(|rule| rule == "idle-barrier") => {
-            return Ok(Vec::new());
+        Err(error) if error.kind() == "sharing" && applied.contains("idle-barrier") => {
+            return Ok(Seen::default());
         }
         result => result.map_err(|error| error.to_string())?,
     };
     let once = ir.to_text();
-    behaves(&ir)?;
+    let (checked, kernels) = behaves(&ir)?;
     backend::check_metadata(&once)?;
     match later {
         Later::Nothing => {}
-        Later::Optimiser => behaves(&parse(&backend::optimised(&once)?)?)?,
+        Later::Optimiser => {
+            behaves(&parse(&backend::optimised(&once)?)?)?;
+        }
         Later::SecondRun => {
             engine.rewrite(&mut ir).map_err(|error| format!("second run: {error}"))?;
             if ir.to_text() != once {
@@ -106,7 +122,7 @@ fn check(engine: &Engine, text: &str, later: Later) -> Result<Vec<String>, Strin
             }
         }
     }
-    Ok(applied)
+    Ok(Seen { applied, checked, kernels })
 }
 
 /// Random modules, each under a random lowering with a random pair of other rule sets.

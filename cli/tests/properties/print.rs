@@ -81,7 +81,22 @@ impl Printer<'_> {
     }
 
     fn ops(&mut self, ops: &[Op]) {
-        ops.iter().for_each(|op| self.op(op));
+        for (index, op) in ops.iter().enumerate() {
+            self.op(op);
+            let is_access = matches!(
+                op,
+                Op::Write(..)
+                    | Op::Read(..)
+                    | Op::WriteEither(..)
+                    | Op::WideEither(..)
+                    | Op::Atomic(..)
+                    | Op::Transpose
+            );
+            let has_barrier = matches!(ops.get(index + 1), Some(Op::Barrier { is_fenced: true }));
+            if self.shape.is_race_free && is_access && !has_barrier {
+                self.op(&Op::Barrier { is_fenced: true });
+            }
+        }
     }
 
     fn op(&mut self, op: &Op) {

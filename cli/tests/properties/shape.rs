@@ -7,6 +7,8 @@ use proptest::sample::select;
 #[derive(Clone, Debug)]
 pub struct Shape {
     pub cpu: &'static str,
+    /// A barrier follows every access, as a race in the input can hide a fault of the output.
+    pub is_race_free: bool,
     pub variables: Vec<Variable>,
     pub functions: Vec<Vec<Op>>,
     pub kernels: Vec<Vec<Op>>,
@@ -105,8 +107,14 @@ pub fn shapes() -> impl Strategy<Value = Shape> {
     let call = (0..6usize, mode).prop_map(|(callee, mode)| Op::Call { callee, route: Route::Direct, mode });
     let functions = (vec(phase, 0..3), bodies()).prop_map(|(own, rest)| [own, rest].concat());
     let kernels = (bodies(), vec(call, 0..4)).prop_map(|(own, calls)| [own, calls].concat());
-    (cpus, vec(variables(), 1..9), vec(functions, 1..7), vec(kernels, 1..7))
-        .prop_map(|(cpu, variables, functions, kernels)| Shape { cpu, variables, functions, kernels })
+    (cpus, prop::bool::weighted(0.7), vec(variables(), 1..9), vec(functions, 1..7), vec(kernels, 1..7))
+        .prop_map(|(cpu, is_race_free, variables, functions, kernels)| Shape {
+            cpu,
+            is_race_free,
+            variables,
+            functions,
+            kernels,
+        })
 }
 
 fn variables() -> impl Strategy<Value = Variable> {
