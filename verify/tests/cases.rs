@@ -159,3 +159,30 @@ fn bad_options_are_refused() {
     ]);
     insta::assert_snapshot!(String::from_iter(errors.iter().map(|error| format!("{error}\n"))));
 }
+
+#[test]
+fn a_kernel_may_have_very_many_variables() {
+    let count = 20_000;
+    let variable = |n| format!("-@v{n} = internal addrspace(3) global i16 poison\n");
+    let address = |n: u32| format!("inttoptr (i32 {} to ptr addrspace(3))", 2 * n);
+    let verdict = |last: u32| {
+        let place = |n| address(if n == count - 1 { last } else { n });
+        let store = |n| {
+            format!("-store i16 {n}, ptr addrspace(3) @v{n}\n+store i16 {n}, ptr addrspace(3) {}\n", place(n))
+        };
+        let load = |n| {
+            format!(
+                "-%x{n} = load i16, ptr addrspace(3) @v{n}\n+%x{n} = load i16, ptr addrspace(3) {}\n",
+                place(n)
+            ) + &format!("store volatile i16 %x{n}, ptr addrspace(1) %out\n")
+        };
+        let text = String::from_iter((0..count).map(variable))
+            + "define amdgpu_kernel void @k(ptr addrspace(1) %out) #0 {\n"
+            + &String::from_iter((0..count).map(store).chain((0..count).map(load)))
+            + "ret void }\n-attributes #0 = { nounwind }\n+attributes #0 = { \"amdgpu-lds-size\"=\"40000\" }\n; group-size: 1";
+        let kernel = Case { text, context: Context::create() }.report().kernels.remove(0);
+        (kernel.verdict, kernel.fault.map(|fault| fault.variables))
+    };
+    assert_eq!(verdict(count - 1), (Verdict::Same, None));
+    assert_eq!(verdict(5000), (Verdict::Differs, Some(vec!["v5000".into(), "v19999".into()])));
+}

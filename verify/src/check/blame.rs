@@ -3,7 +3,7 @@
 use super::judge::{Judgement, Trial};
 use super::pairing::Pairing;
 use super::{Side, outputs};
-use crate::observe::{AccessKind, Race, Racer, Races, Space};
+use crate::observe::{AccessKind, Race, Racer, Space};
 use crate::report::{Fault, FaultKind, INPUT_FAULT};
 use crate::run::{Launch, Outcome, Place, Setup, Spare};
 
@@ -14,6 +14,12 @@ const MAX_FOLLOWED: usize = 8;
 
 fn place(racer: Racer) -> Place {
     Place { site: racer.site, item: racer.item }
+}
+
+/// Whether races of the two modules have the same work-items doing the same.
+fn is_like(a: &Race, b: &Race) -> bool {
+    let key = |race: &Race| (race.space, [race.first, race.second].map(|racer| (racer.item, racer.kind)));
+    key(a) == key(b)
 }
 
 impl Side<'_> {
@@ -42,19 +48,6 @@ impl Side<'_> {
 }
 
 impl Trial<'_> {
-    /// Global memory is watched only if AFTER may have lost some ordering, as that takes long.
-    pub(super) fn races_of_after(&self, setup: Setup, spare: &mut Spare) -> Vec<Race> {
-        let mut races = Races::new(&[Space::Lds, Space::Global]);
-        self.run_after(setup, spare, Some(&mut races));
-        races.into_races()
-    }
-
-    pub(super) fn races_of_before(&self, spaces: &[Space], spare: &mut Spare) -> Vec<Race> {
-        let mut races = Races::new(spaces);
-        self.run_before(self.setup, spare, Some(&mut races));
-        races.into_races()
-    }
-
     /// What is wrong with BEFORE on this launch, by what it concerns.
     pub(super) fn input_faults(&mut self, races: &[Race]) -> Vec<(String, String)> {
         let (side, [x, y, z]) = (self.pair.before, self.launch.group);
@@ -112,11 +105,12 @@ impl Trial<'_> {
         let count = |races: &[Race], space| races.iter().filter(|race| race.space == space).count();
         let is_racy =
             |name: &str| old.iter().any(|race| race.variable.as_ref().is_none_or(|v| v.name == name));
-        let has_more = |space| orders_less && count(new, space) > count(old, space);
+        let is_known = |race: &Race| old.iter().any(|other| is_like(other, race));
+        let has_more =
+            |space| orders_less && count(new, space) > count(old, space) && !new.iter().all(is_known);
         let more = [Space::Lds, Space::Global].map(|space| (count(old, space) == 0, has_more(space)));
         let is_new = |race: &&Race| {
             let (was_free, has_more) = more[usize::from(race.space == Space::Global)];
-            let is_known = |race: &Race| old.iter().any(|other| self.is_like(other, race));
             was_free
                 || (has_more && pairing.is_exact && !is_known(race))
                 || match owners(race) {
@@ -156,16 +150,9 @@ impl Trial<'_> {
         Some(Judgement::Differs(reason, Fault { kind: FaultKind::Overwritten, at, variables }))
     }
 
-    /// Whether races of the two modules have the same work-items doing the same.
-    fn is_like(&self, a: &Race, b: &Race) -> bool {
-        let key = |race: &Race| (race.space, [race.first, race.second].map(|racer| (racer.item, racer.kind)));
-        key(a) == key(b)
-    }
-
     /// Whether the value of a read reaches AFTER's output, a branch or an address.
     fn matters(&mut self, read: Racer, spare: &mut Spare) -> bool {
-        let mut tainted =
-            self.run_after(Setup { taint: Some(place(read)), ..self.after_setup() }, spare, None);
+        let mut tainted = self.run_after(Setup { taint: Some(place(read)), ..self.after_setup() }, spare);
         tainted.record.doubt.is_some()
             || !outputs::differences(&mut self.before.memory, &mut tainted.memory).is_empty()
     }

@@ -45,6 +45,10 @@ impl Extent {
         (self.is_certain, self.sites.len(), self.written.comparable > 0)
     }
 
+    pub fn work(&self) -> u64 {
+        self.events as u64 + self.written.comparable
+    }
+
     pub fn is_clean(&self) -> bool {
         self.is_certain && self.written.undefined == 0
     }

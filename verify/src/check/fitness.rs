@@ -40,6 +40,24 @@ impl<'a> Side<'a> {
         unplaced.fold(self.kernel().lds_size.unwrap_or(0), |sum, variable| sum.saturating_add(variable.size))
     }
 
+    /// What is wrong with the place of a variable, if anything.
+    pub(super) fn flaw(
+        self,
+        name: &str,
+        [address, size, align]: [u64; 3],
+        frame: u64,
+    ) -> Option<(String, Fault)> {
+        let (kind, flaw) = if address % align != 0 {
+            (FaultKind::Misaligned, format!("is not aligned to {align} bytes"))
+        } else if size > 0 && address.saturating_add(size) > frame {
+            (FaultKind::OutsideFrame, format!("has {size} bytes, and ends outside the frame of {frame}"))
+        } else {
+            return None;
+        };
+        let reason = format!("{} puts `{name}` at LDS address {address}, where it {flaw}", self.name);
+        Some((reason, Fault { kind, at: None, variables: vec![name.into()] }))
+    }
+
     /// A variable that the kernel itself names at an address that the back end refuses.
     fn misplaced(self) -> Option<(String, Fault)> {
         let frame = self.kernel().lds_size.unwrap_or(0);
@@ -47,19 +65,7 @@ impl<'a> Side<'a> {
             // Named barriers have addresses beyond all LDS.
             let address =
                 variable.absolute.filter(|&address| address < MAX_LDS && variable.space == space::LDS)?;
-            let (kind, flaw) = if address % variable.align != 0 {
-                (FaultKind::Misaligned, format!("is not aligned to {} bytes", variable.align))
-            } else if variable.size > 0 && address.saturating_add(variable.size) > frame {
-                (
-                    FaultKind::OutsideFrame,
-                    format!("has {} bytes, and ends outside the frame of {frame}", variable.size),
-                )
-            } else {
-                return None;
-            };
-            let reason =
-                format!("{} puts `{}` at LDS address {address}, where it {flaw}", self.name, variable.name);
-            Some((reason, Fault { kind, at: None, variables: vec![variable.name.clone()] }))
+            self.flaw(&variable.name, [address, variable.size, variable.align], frame)
         };
         let mut named = self.program.functions[self.kernel].variables.iter();
         named.find_map(|&id| flaw(&self.program.variables[id as usize]))
@@ -91,12 +97,16 @@ impl Pair<'_> {
         if after.processor.or(before.processor) != before.processor.or(after.processor) {
             return Some("AFTER's kernel is for another processor".into());
         }
+        self.lack_of_lds(self.options.dynamic_lds.map_or(0, u64::from))
+    }
+
+    /// Why these bytes of dynamic LDS fit beside BEFORE's variables, but not beside AFTER's.
+    pub(super) fn lack_of_lds(&self, dynamic: u64) -> Option<String> {
+        let (before, after) = (self.before.kernel(), self.after.kernel());
         let limit = after.processor.or(before.processor).or(self.options.processor()).lds_limit();
-        let dynamic = self.options.dynamic_lds.map_or(0, u64::from);
         let [old, new] = [self.before, self.after].map(|side| side.static_lds().saturating_add(dynamic));
-        (old <= limit && limit < new).then(|| {
-            format!("AFTER needs {new} bytes of LDS, over the limit of {limit}, and BEFORE only {old}")
-        })
+        (old <= limit && limit < new)
+            .then(|| format!("AFTER needs {new} bytes of LDS, over the limit of {limit}"))
     }
 
     pub(super) fn misplaced_variable(&self) -> Option<(String, Fault)> {

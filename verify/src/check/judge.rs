@@ -3,7 +3,7 @@
 use super::describe::{describe_byte, fault_kind};
 use super::pairing::{Pairing, pair};
 use super::{Pair, Side, outputs};
-use crate::observe::{Observer, Races, Space};
+use crate::observe::{Observer, Race, Races, Space};
 use crate::report::{Fault, FaultKind};
 use crate::run::{Context, Launch, Memory, Outcome, Place, Reference, Setup, Spare, Stop, run};
 
@@ -73,6 +73,11 @@ impl<'a> Pair<'a> {
             needs_interleaving: false,
         };
         finding.judgement = first.judge(spare, Some(&mut finding));
+        let dynamic = first.before.record.liberties.dynamic_lds;
+        if let Some(reason) = self.lack_of_lds(dynamic).filter(|_| depth == Depth::Full) {
+            let fault = Fault { kind: FaultKind::MissingKernel, at: None, variables: Vec::new() };
+            finding.judgement = Judgement::Differs(reason, fault);
+        }
         for setup in (1..orders).map(|order| self.setup(order)) {
             if matches!(finding.judgement, Judgement::Differs(..)) {
                 break;
@@ -121,12 +126,12 @@ impl<'a> Trial<'a> {
         run(side.program, side.kernel, self.launch, setup, spare, Context { observer, earlier })
     }
 
-    pub fn run_before(&self, setup: Setup, spare: &mut Spare, races: Option<&mut Races>) -> Outcome<'a> {
-        self.run(self.pair.before, setup, spare, races)
+    fn run_before(&self, setup: Setup, spare: &mut Spare) -> Outcome<'a> {
+        self.run(self.pair.before, setup, spare, None)
     }
 
-    pub fn run_after(&self, setup: Setup, spare: &mut Spare, races: Option<&mut Races>) -> Outcome<'a> {
-        self.run(self.pair.after, setup, spare, races)
+    pub fn run_after(&self, setup: Setup, spare: &mut Spare) -> Outcome<'a> {
+        self.run(self.pair.after, setup, spare, None)
     }
 
     pub fn after_setup(&self) -> Setup {
@@ -149,7 +154,7 @@ impl<'a> Trial<'a> {
     /// With a `finding` to fill in, it also looks for races, which show whatever the order of the waves.
     pub fn judge(&mut self, spare: &mut Spare, finding: Option<&mut Finding>) -> Judgement {
         let (setup, mut races) = (self.after_setup(), Races::new(&[Space::Lds]));
-        let mut after = self.run_after(setup, spare, finding.is_some().then_some(&mut races));
+        let mut after = self.run(self.pair.after, setup, spare, finding.is_some().then_some(&mut races));
         let pairing = pair(&self.before.record.trace, &self.before.memory.lds.variables, &after.record.trace);
         let mut judgement = self.compare(&mut after, setup, &pairing, spare);
         // With variables missing from the pairing, an overwrite only explains a fault that shows otherwise.
@@ -165,21 +170,10 @@ impl<'a> Trial<'a> {
                 .or_else(|| self.judge_sequels(&after.memory, spare))
                 .unwrap_or(judgement);
         }
-        if let Some(finding) = finding
-            .filter(|_| !matches!(judgement, Judgement::Differs(..)) || self.before.record.doubt.is_some())
-        {
-            let orders_less = after.stop.is_none()
-                && after.record.synchronisation.is_less_than(self.before.record.synchronisation);
-            let new = if orders_less { self.races_of_after(setup, spare) } else { races.into_races() };
-            let spaces = &[Space::Lds, Space::Global][..1 + usize::from(orders_less)];
-            let is_calm = new.is_empty() && matches!(judgement, Judgement::Agrees);
-            let old = if is_calm { Vec::new() } else { self.races_of_before(spaces, spare) };
-            self.needs_interleaving = !new.is_empty() || after.record.has_atomics;
-            finding.input_faults = self.input_faults(&old);
-            finding.after_accessed_lds = !after.record.sites.is_empty();
-            if !matches!(judgement, Judgement::Differs(..)) {
-                judgement = self.judge_races([&old, &new], &pairing, orders_less, spare).unwrap_or(judgement);
-            }
+        // A difference that BEFORE's own doubt voids still needs the input's faults named.
+        let is_settled = matches!(judgement, Judgement::Differs(..)) && self.before.record.doubt.is_none();
+        if let Some(finding) = finding.filter(|_| !is_settled) {
+            judgement = self.examine(judgement, &after, races.into_races(), &pairing, finding, spare);
         }
         match judgement {
             Judgement::Differs(_, ref fault) if !is_unconditional(fault.kind) => {
@@ -189,14 +183,52 @@ impl<'a> Trial<'a> {
         }
     }
 
+    /// Looks for what the output does not show, given AFTER's races in LDS.
+    fn examine(
+        &mut self,
+        judgement: Judgement,
+        after: &Outcome,
+        mut new: Vec<Race>,
+        pairing: &Pairing,
+        finding: &mut Finding,
+        spare: &mut Spare,
+    ) -> Judgement {
+        let orders_less = after.stop.is_none()
+            && after.record.synchronisation.is_less_than(self.before.record.synchronisation);
+        // Watching global memory takes long, so it is done only if AFTER may have lost some ordering.
+        let spaces: &[Space] = if orders_less { &[Space::Lds, Space::Global] } else { &[Space::Lds] };
+        if orders_less {
+            new = self.races(self.pair.after, self.after_setup(), spaces, spare);
+        }
+        let is_calm = new.is_empty() && matches!(judgement, Judgement::Agrees);
+        let old = if is_calm { Vec::new() } else { self.races(self.pair.before, self.setup, spaces, spare) };
+        self.needs_interleaving = !new.is_empty() || after.record.has_atomics;
+        finding.input_faults = self.input_faults(&old);
+        finding.after_accessed_lds = !after.record.sites.is_empty();
+        if matches!(judgement, Judgement::Differs(..)) {
+            return judgement;
+        }
+        match self.judge_races([&old, &new], pairing, orders_less, spare).unwrap_or(judgement) {
+            Judgement::Agrees => self.judge_layout(after).unwrap_or(Judgement::Agrees),
+            other => other,
+        }
+    }
+
+    fn races(&self, side: Side<'a>, setup: Setup, spaces: &[Space], spare: &mut Spare) -> Vec<Race> {
+        let mut races = Races::new(spaces);
+        self.run(side, setup, spare, Some(&mut races));
+        races.into_races()
+    }
+
     /// A reason not to blame AFTER for a difference.
     fn defend(&self, after: &Outcome, kind: FaultKind, spare: &mut Spare) -> Option<Judgement> {
         let side = self.pair.before;
         // Differing outputs have already been put to that test.
         let strict = Setup { poisons_overflow: true, ..self.setup };
-        let doubt = self.before.record.doubt.or_else(|| {
-            (kind != FaultKind::Output).then(|| self.run_before(strict, spare, None).record.doubt)?
-        });
+        let doubt =
+            self.before.record.doubt.or_else(|| {
+                (kind != FaultKind::Output).then(|| self.run_before(strict, spare).record.doubt)?
+            });
         if let Some((what, site)) = doubt {
             return Some(Judgement::Void(format!(
                 "the runs differ, but BEFORE {what}, at {}",
@@ -225,14 +257,14 @@ impl<'a> Trial<'a> {
             return Judgement::Agrees;
         }
         let setup = Setup { interleaves: true, ..self.after_setup() };
-        let mut after = self.run_after(setup, spare, None);
+        let mut after = self.run_after(setup, spare);
         let Judgement::Differs(reason, mut fault) =
             self.compare(&mut after, setup, &Pairing::default(), spare)
         else {
             return Judgement::Agrees;
         };
         for schedule in self.schedules() {
-            let mut other = self.run_before(schedule, spare, None);
+            let mut other = self.run_before(schedule, spare);
             let is_steady = match other.stop {
                 Some((Stop::Steps | Stop::Limit(_), _)) => schedule.splits_waves,
                 Some(_) => false,
@@ -302,7 +334,7 @@ impl<'a> Trial<'a> {
         };
         let reason = side.describe_stop(stop, &after.memory);
         if matches!(stop, Stop::Misaligned { is_for_hardware: false, .. }) {
-            let moved = self.run_before(Setup { moves_lds: true, ..self.setup }, spare, None);
+            let moved = self.run_before(Setup { moves_lds: true, ..self.setup }, spare);
             if moved.record.liberties.is_misaligned[0] {
                 return Judgement::Open(format!(
                     "{reason}, but BEFORE's variables do not promise that alignment"
@@ -320,7 +352,7 @@ impl<'a> Trial<'a> {
         }
         let (setup, mut schedules) = (self.setup, self.schedules());
         let mut explains_all = |variation: Setup| {
-            let mut other = self.run_before(variation, spare, None);
+            let mut other = self.run_before(variation, spare);
             differences.retain(|&address| {
                 let is_steady = outputs::is_steady(&mut self.before.memory, &mut other.memory, address);
                 other.stop.is_some() || (other.record.doubt.is_none() && is_steady)

@@ -106,5 +106,5 @@ fn array_shapes(variables: &[Variable], reads_y: bool) -> impl Iterator<Item = [
             [] => Vec::new(),
         }
     });
-    shapes.filter(|shape| shape[0] > 1)
+    shapes.filter(|shape| shape[0] > 1 || shape[1] > 1)
 }

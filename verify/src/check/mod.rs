@@ -8,6 +8,7 @@ mod guards;
 mod judge;
 mod knobs;
 mod launches;
+mod layout;
 mod outputs;
 mod pairing;
 mod reach;

@@ -1,5 +1,7 @@
 //! Looks for launches on which BEFORE runs well, and compares those that show something new.
 
+use std::cmp::Reverse;
+
 use super::Pair;
 use super::evidence::{Evidence, Extent};
 use super::guards::Edges;
@@ -20,11 +22,21 @@ const MAX_UNCLEAN_RUNS: usize = 8;
 /// The groups of a grid that shares out work which is too much for one.
 const LARGE_GRID: u32 = 1024;
 
-/// The launch that exercised the most, and of those the quickest.
+/// A launch of at most this many steps is quick to vary.
+const QUICK_STEPS: u64 = 4000;
+
+/// The launch to vary: of those that exercised the most, the busiest quick one, or else the quickest.
 struct Best {
     launch: Launch,
     merit: (bool, usize, bool),
     steps: u64,
+    work: u64,
+}
+
+impl Best {
+    fn rank(&self) -> impl Ord {
+        (self.merit, (self.steps <= QUICK_STEPS).then_some(self.work), Reverse(self.steps))
+    }
 }
 
 pub struct Search<'a> {
@@ -191,9 +203,10 @@ impl<'a> Search<'a> {
 
     /// Compares a launch that BEFORE completed, if it shows something new.
     fn compare(&mut self, launch: &Launch, before: Outcome, extent: Extent) {
-        let (merit, steps) = (extent.breadth(), before.record.steps);
-        if self.best.as_ref().is_none_or(|best| (merit, best.steps) > (best.merit, steps)) {
-            self.best = Some(Best { launch: launch.clone(), merit, steps });
+        let (merit, steps, work) = (extent.breadth(), before.record.steps, extent.work());
+        let candidate = Best { launch: launch.clone(), merit, steps, work };
+        if self.best.as_ref().is_none_or(|best| candidate.rank() > best.rank()) {
+            self.best = Some(candidate);
         }
         if let Some(depth) = self.evidence.depth_for(&extent) {
             let trial = self.pair.judge(launch, before, depth, self.spare);

@@ -1,22 +1,18 @@
-//! Loads, stores, atomics and block copies, with the checks on their addresses.
+//! Loads, stores and atomics, with the checks on their addresses.
 
-use super::bytes::Bytes;
 use super::control::POLLS_PER_TURN;
 use super::rows::{MAX_LANES, Mask, lanes};
 use super::{Event, Machine, PAGE, Stop};
 use crate::observe::{AccessKind, Use};
 use crate::program::{Access, Operand, Part, space};
-use crate::scalar::{ALLOCATION_BITS, LDS_APERTURE, NOWHERE, PRIVATE_APERTURE, Pure, Value, mask};
+use crate::scalar::{LDS_APERTURE, NOWHERE, PRIVATE_APERTURE, Pure, Value, mask};
 
-const MAX_GLOBAL_BYTES: usize = 1 << 26;
+pub const MAX_GLOBAL_BYTES: usize = 1 << 26;
 const MAX_EVENTS: usize = 1 << 21;
 /// A flat pointer this close to an aperture, in units of 4 GiB, left it by a wild index.
 const APERTURE_MARGIN: u64 = 1 << 16;
 /// Global addresses below this come from a null pointer.
 const NULL_PAGE: u64 = 4096;
-/// A block copy takes one step for this many bytes.
-const BYTES_PER_STEP: u64 = 256;
-
 /// No more reads of unwritten LDS than this are remembered.
 const MAX_UNWRITTEN: usize = 64;
 
@@ -63,7 +59,7 @@ pub enum Location {
 }
 
 impl Location {
-    fn is_private(self) -> bool {
+    pub fn is_private(self) -> bool {
         matches!(self, Location::Private { .. })
     }
 }
@@ -73,23 +69,6 @@ fn extent(last: Option<Part>) -> u64 {
 }
 
 impl Machine<'_, '_> {
-    /// Each alloca has addresses of its own, far from the others.
-    pub(super) fn alloca(&mut self, to: u32, size: u64, count: Operand) -> Result<(), Stop> {
-        let counts = self.row(count).bits;
-        let size =
-            size.saturating_mul(lanes(self.wave.frame.active).map(|lane| counts[lane]).max().unwrap_or(0));
-        let address = (self.wave.allocas.len() as u64 + 1) << ALLOCATION_BITS;
-        if size >> ALLOCATION_BITS != 0 || address >> 32 != 0 {
-            return Err(Stop::Limit("private memory"));
-        }
-        self.charge_stack(size as usize * self.width)?;
-        let start = self.wave.private.grow(size as usize * self.width, self.memory.undefined(8));
-        self.wave.allocas.push((start, size as usize));
-        self.output.fill(Value::address(address));
-        self.finish(to);
-        Ok(())
-    }
-
     /// Does what an access needs once for the wave, and returns the lanes' pointers.
     pub(super) fn begin(&mut self, access: &Access) -> Result<[u64; MAX_LANES], Stop> {
         let mut pointers = [0; MAX_LANES];
@@ -138,17 +117,6 @@ impl Machine<'_, '_> {
         Ok(Location::Global { address })
     }
 
-    #[inline(always)]
-    fn locate_private(&self, address: u64, size: u64) -> Result<Location, Stop> {
-        let offset = address & mask(ALLOCATION_BITS as u8);
-        match self.wave.allocas.get(((address >> ALLOCATION_BITS) as usize).wrapping_sub(1)) {
-            Some(&(start, length)) if offset.saturating_add(size) <= length as u64 => {
-                Ok(Location::Private { at: start + self.lane * length + offset as usize })
-            }
-            _ => Err(Stop::OutsidePrivate),
-        }
-    }
-
     #[inline]
     fn locate_lds(
         &mut self,
@@ -183,7 +151,7 @@ impl Machine<'_, '_> {
     }
 
     #[inline(always)]
-    fn trace(&mut self, location: Location, size: u64, is_write: bool) {
+    pub(super) fn trace(&mut self, location: Location, size: u64, is_write: bool) {
         if let Location::Lds { at, address } = location {
             if is_write && self.setup.interleaves {
                 self.wave.polls = POLLS_PER_TURN;
@@ -264,50 +232,16 @@ impl Machine<'_, '_> {
         }
     }
 
-    fn fill_buffer(&mut self, size: usize, byte: Value) -> &mut Bytes {
-        self.buffer.truncate(0);
-        self.buffer.grow(size, byte);
-        &mut self.buffer
-    }
-
-    /// Reads into the buffer.
-    pub(super) fn read_block(&mut self, location: Location, size: usize) {
-        self.fill_buffer(size, Value::new(0));
-        match location {
-            Location::Nowhere => {}
-            Location::Lds { at, .. } => self.buffer.copy_from(0, &self.memory.lds.bytes, at, size),
-            Location::Private { at } => self.buffer.copy_from(0, &self.wave.private, at, size),
-            Location::Global { address } => {
-                for (address, offset, size) in pages(address, size) {
-                    let at = self.memory.find_global(address);
-                    self.buffer.copy_from(offset, &self.memory.global, at, size);
-                }
-            }
-        }
-    }
-
-    /// Writes the buffer.
-    fn write_block(&mut self, location: Location, size: usize) {
-        match location {
-            Location::Nowhere => {}
-            Location::Lds { at, .. } => self.memory.lds.bytes.copy_from(at, &self.buffer, 0, size),
-            Location::Private { at } => self.wave.private.copy_from(at, &self.buffer, 0, size),
-            Location::Global { address } => {
-                for (address, offset, size) in pages(address, size) {
-                    let at = self.memory.find_global(address);
-                    self.memory.global.copy_from(at, &self.buffer, offset, size);
-                }
-            }
-        }
-    }
-
     /// The lane whose read is to count as undefined.
-    fn tainted_lane(&self) -> Option<usize> {
+    pub(super) fn tainted_lane(&self) -> Option<usize> {
         let taint = self.setup.taint.filter(|taint| taint.site == self.site())?;
         Some(taint.item.checked_sub(self.wave.first_item)? as usize).filter(|&lane| lane < self.width)
     }
 
     pub(super) fn load(&mut self, from: &Access, to: u32, parts: &[Part]) -> Result<(), Stop> {
+        if self.load_local(from, to, parts).is_some() {
+            return Ok(());
+        }
         let (pointers, size) = (self.begin(from)?, extent(parts.last().copied()));
         for (&part, register) in parts.iter().zip(to..) {
             let mut shared: Option<(u64, Value)> = None;
@@ -339,11 +273,24 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn store(&mut self, to: &Access, values: &[(Part, Operand)]) -> Result<(), Stop> {
+        if self.store_local(to, values).is_some() {
+            return Ok(());
+        }
         let (pointers, size) = (self.begin(to)?, extent(values.last().map(|&(part, _)| part)));
-        let mut global = 0;
+        let (mut global, mut shared) = (0, None);
         for lane in lanes(self.wave.frame.active) {
+            let repeats = |earlier: usize| {
+                let is_alike =
+                    |&(_, value): &(Part, Operand)| self.row(value).get(lane) == self.row(value).get(earlier);
+                pointers[lane] == pointers[earlier] && values.iter().all(is_alike)
+            };
+            if shared.is_some_and(repeats) {
+                global |= (global >> self.lane & 1) << lane;
+                continue;
+            }
             self.lane = lane;
             let location = self.locate(to, pointers[lane], size, true)?;
+            shared = (!location.is_private()).then_some(lane);
             // A store leaves the padding between fields, and the spare bits of a byte, unspecified.
             let mut end = 0;
             for &(part, value) in values {
@@ -432,89 +379,4 @@ impl Machine<'_, '_> {
         self.tell(at, AccessKind::Update, &pointers, self.wave.frame.active, size);
         Ok(())
     }
-
-    fn block_length(&mut self, length: Operand) -> Result<u64, Stop> {
-        let length = self.row(length).get(self.lane);
-        if length.undefined != 0 {
-            self.doubt("uses an undefined length");
-        }
-        let is_too_long =
-            length.bits.saturating_add(self.memory.global.len() as u64) > MAX_GLOBAL_BYTES as u64;
-        if is_too_long { Err(Stop::Limit("global memory")) } else { Ok(length.bits) }
-    }
-
-    pub(super) fn copy_bytes(&mut self, to: &Access, from: &Access, length: Operand) -> Result<(), Stop> {
-        let (targets, sources) = (self.begin(to)?, self.begin(from)?);
-        let mut shared = None;
-        for lane in lanes(self.wave.frame.active) {
-            self.lane = lane;
-            let size = self.block_length(length)?;
-            let request = Some((targets[lane], sources[lane], size));
-            if size == 0 || request == shared {
-                continue;
-            }
-            let source = self.locate(from, sources[lane], size, false)?;
-            self.read_block(source, size as usize);
-            self.trace(source, size, false);
-            if self.tainted_lane() == Some(lane) {
-                self.fill_buffer(size as usize, self.memory.undefined(8));
-            }
-            let target = self.write_buffer(to, targets[lane], size)?;
-            shared = request.filter(|_| !source.is_private() && !target.is_private());
-        }
-        self.tell_block(from, AccessKind::Load, &sources, length);
-        self.tell_block(to, AccessKind::Store, &targets, length);
-        Ok(())
-    }
-
-    pub(super) fn fill_bytes(&mut self, to: &Access, byte: Operand, length: Operand) -> Result<(), Stop> {
-        let targets = self.begin(to)?;
-        let mut shared = None;
-        for lane in lanes(self.wave.frame.active) {
-            self.lane = lane;
-            let (size, byte) = (self.block_length(length)?, self.row(byte).get(lane));
-            let request = Some((targets[lane], byte, size));
-            if size != 0 && request != shared {
-                self.fill_buffer(size as usize, byte);
-                let target = self.write_buffer(to, targets[lane], size)?;
-                shared = request.filter(|_| !target.is_private());
-            }
-        }
-        self.tell_block(to, AccessKind::Store, &targets, length);
-        Ok(())
-    }
-
-    /// Gives an event for each length that some lanes have.
-    fn tell_block(&mut self, access: &Access, kind: AccessKind, pointers: &[u64], length: Operand) {
-        let mut rest = if self.observer.is_some() { self.wave.frame.active } else { 0 };
-        while rest != 0 {
-            let lengths = self.row(length).bits;
-            let size = lengths[rest.trailing_zeros() as usize];
-            let alike: Mask = lanes(rest).filter(|&lane| lengths[lane] == size).map(|lane| 1 << lane).sum();
-            if size != 0 {
-                self.tell(access, kind, pointers, alike, size);
-            }
-            rest &= !alike;
-        }
-    }
-
-    pub(super) fn write_buffer(&mut self, to: &Access, pointer: u64, size: u64) -> Result<Location, Stop> {
-        self.charge(size / BYTES_PER_STEP)?;
-        let target = self.locate(to, pointer, size, true)?;
-        self.write_block(target, size as usize);
-        self.trace(target, size, true);
-        self.changes += u64::from(!target.is_private());
-        Ok(target)
-    }
-}
-
-/// Splits a range of global memory at page ends: each piece's address, offset in the range and size.
-fn pages(start: u64, size: usize) -> impl Iterator<Item = (u64, usize, usize)> {
-    let mut offset = 0;
-    std::iter::from_fn(move || {
-        let address = start.wrapping_add(offset as u64);
-        let length = (PAGE - address as usize % PAGE).min(size - offset);
-        offset += length;
-        (length != 0).then_some((address, offset - length, length))
-    })
 }

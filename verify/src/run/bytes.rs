@@ -4,6 +4,7 @@ use std::hash::Hasher;
 
 use rustc_hash::FxHasher;
 
+use super::rows::{Marks, Mask, Output, lanes};
 use crate::scalar::{Value, mask};
 
 const ADDRESS: u8 = 1;
@@ -63,6 +64,18 @@ impl Bytes {
             undefined: word(&self.undefined, at) & mask,
             address: word(&self.flags, at) & mask & (EACH_BYTE * u64::from(ADDRESS)) != 0,
         }
+    }
+
+    /// Loads for each lane, `stride` bytes after the one before.
+    pub fn load_lanes(&self, first: usize, stride: usize, size: usize, active: Mask, output: &mut Output) {
+        let mut marks = Marks::default();
+        for lane in lanes(active) {
+            let value = self.load(first + lane * stride, size);
+            (output.bits[lane], output.undefined[lane]) = (value.bits, value.undefined);
+            marks.undefined |= Mask::from(value.undefined != 0) << lane;
+            marks.address |= Mask::from(value.address) << lane;
+        }
+        output.marks = marks;
     }
 
     #[inline(always)]

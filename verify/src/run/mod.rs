@@ -5,6 +5,7 @@
 
 mod access;
 mod arithmetic;
+mod blocks;
 mod bytes;
 mod control;
 mod cross_lane;
@@ -15,6 +16,7 @@ mod launch;
 mod lds;
 mod matrix;
 mod memory;
+mod private;
 mod rows;
 mod stop;
 mod sync;

@@ -51,7 +51,7 @@ impl Row<'_> {
 pub struct Output {
     pub bits: [u64; MAX_LANES],
     pub marks: Marks,
-    undefined: [u64; MAX_LANES],
+    pub undefined: [u64; MAX_LANES],
 }
 
 impl Output {

@@ -4,7 +4,7 @@ use super::Machine;
 use super::access::{Region, region};
 use super::rows::{MAX_LANES, Mask, lanes};
 use crate::observe::{self, AccessKind, Origin, Space, Use, View};
-use crate::program::Access;
+use crate::program::{Access, space};
 
 impl Machine<'_, '_> {
     pub(super) fn origin(&self) -> Origin {
@@ -14,7 +14,7 @@ impl Machine<'_, '_> {
     /// Reports an access that these lanes have made.
     #[inline]
     pub(super) fn tell(&mut self, access: &Access, kind: AccessKind, pointers: &[u64], by: Mask, size: u64) {
-        if self.observer.is_some() {
+        if self.observer.is_some() && access.space != space::PRIVATE {
             self.tell_observer(access, kind, pointers, by, size);
         }
     }

@@ -53,11 +53,8 @@ impl Word {
         let is_ordered = |old: &Touch| old.thread == new.thread || old.is_before(now);
         for old in &self.0 {
             let conflicts = (new.kind.writes() || old.kind.writes()) && old.mask & new.mask != 0;
-            if conflicts
-                && !is_ordered(old)
-                && !(old.is_atomic && new.is_atomic)
-                && !self.is_harmless(old, &new, is_ordered)
-            {
+            let is_safe = || is_ordered(old) || (old.is_atomic && new.is_atomic);
+            if conflicts && !is_safe() && !self.is_harmless(old, &new, is_ordered) {
                 race(old);
             }
         }
