@@ -19,7 +19,6 @@ mod rewriter;
 mod shard;
 mod spreadsheet;
 mod summary;
-mod table;
 mod totals;
 
 pub use batch::{Batch, Variant};
@@ -27,13 +26,13 @@ pub use compare::{Comparison, Side};
 pub use corpus::Corpus;
 pub use digest::Digest;
 pub use error::Error;
+pub use lds_table::printable;
 pub use measure::{LaunchedMeasurer, Measurer};
 pub use pool::{Handler, Pool, Progress, serve};
 pub use record::{Cause, Record, Status, Verified};
 pub use rewriter::{Compare, LaunchedRewriter, Rewriter, Verifier};
 pub use shard::Shard;
 pub use summary::Summary;
-pub use table::printable;
 
 /// The version of the records, and of the JSON of summaries and comparisons.
 pub const VERSION: u32 = 1;

@@ -2,10 +2,10 @@
 
 use crate::VERSION;
 use crate::record::{Record, Verified};
-use crate::table::{Table, counted};
 use crate::totals::Totals;
 use itertools::Itertools;
 use lds_engine::Outcome;
+use lds_table::{Table, counted};
 use serde::Serialize;
 use std::fmt;
 

@@ -94,6 +94,17 @@ impl EngineArgs {
         Ok((engine, warnings))
     }
 
+    /// The engine without the sets of `--with`, and without the parameters and ablations that only they know.
+    pub(crate) fn baseline(&self) -> Result<Engine, Failure> {
+        let mut plain = Self { with: Vec::new(), ..self.clone() };
+        let rules = plain.loaded()?.rules;
+        let is_known = |selector: &Selector| check_rule(&rules, &selector.rule).is_ok();
+        plain.param.retain(|(name, _)| rules.parameters.iter().any(|parameter| parameter.name == *name));
+        plain.forbid.retain(is_known);
+        plain.force.retain(is_known);
+        plain.engine_with(rules)
+    }
+
     fn loaded(&self) -> Result<Loaded, lds_dsl::Problems> {
         load(&self.rules.iter().chain(&self.with).map(|name| root(name)).collect::<Vec<_>>())
     }

@@ -50,7 +50,9 @@ pub use cost::CostModel;
 pub use diagnosis::Diagnosis;
 pub use lds_dsl::checked::RuleSet;
 pub use lds_facts::Reach;
-pub use lds_llvm::{Ir, Listing, ReadError, ReadErrorKind, llvm_version, on_fatal_error};
+pub use lds_llvm::{
+    BackendError, Compilation, Compiled, Ir, Listing, ReadError, ReadErrorKind, llvm_version, on_fatal_error,
+};
 pub use lds_model::ir::Module;
 pub use options::{Options, Selector};
 pub use outcome::{Outcome, Tally};

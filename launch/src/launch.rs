@@ -204,7 +204,7 @@ pub(crate) fn scalars(text: &str) -> Result<&str, ValueError> {
 }
 
 /// What global memory holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, serde::Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Data {

@@ -1,9 +1,9 @@
 //! The plots of a comparison, as inline SVG.
 
 use super::{Comparison, Pair};
-use crate::table::printable;
 use itertools::Itertools;
 use lds_engine::{Outcome, names};
+use lds_table::printable;
 use maud::{Markup, html};
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -67,7 +67,7 @@ pub(super) fn tiers(comparison: &Comparison) -> Markup {
         counts.entry(pair.a.occupancy).or_default()[0] += 1;
         counts.entry(pair.b.occupancy).or_default()[1] += 1;
     }
-    let rows = counts.into_iter().rev().map(|(waves, counts)| (crate::table::counted(waves, "wave"), counts));
+    let rows = counts.into_iter().rev().map(|(waves, counts)| (lds_table::counted(waves, "wave"), counts));
     bars("Kernels per tier", "The waves per SIMD that LDS allows; A above B.", &rows.collect_vec())
 }
 

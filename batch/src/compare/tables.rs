@@ -1,10 +1,9 @@
 //! A comparison as tables, and those as text.
 
 use super::{Comparison, Half, Pair};
-use crate::table::{Table, counted, printable};
 use itertools::Itertools;
 use lds_engine::{Outcome, names};
-use std::fmt::Display;
+use lds_table::{Table, counted, from_to, printable};
 
 impl Comparison {
     /// The comparison for a terminal, with at most `top` rows in each list of kernels or modules.
@@ -65,7 +64,7 @@ impl Comparison {
             self.failures().cut_to(top),
             self.unmatched().cut_to(top),
         ];
-        tables.into_iter().filter(|table| !table.rows.is_empty())
+        tables.into_iter().filter(|table| !table.is_empty())
     }
 
     pub(super) fn rules(&self) -> impl Iterator<Item = &String> {
@@ -128,10 +127,5 @@ fn kernels(title: &str, pairs: &[Pair], top: usize) -> Table {
         ]
     };
     let figures = ["bytes", "change", "allocated", "occupancy", "by llc"];
-    let table = Table::new(title, &["module", "kernel"], &figures, pairs.iter().take(top).map(row));
-    Table { omitted: pairs.len().saturating_sub(top), ..table }
-}
-
-fn from_to<T: Display + PartialEq>(a: T, b: T) -> String {
-    if a == b { a.to_string() } else { format!("{a} → {b}") }
+    Table::new(title, &["module", "kernel"], &figures, pairs.iter().map(row)).cut_to(top)
 }

@@ -9,6 +9,7 @@ mod fmt;
 mod generate;
 mod lsp;
 mod new;
+mod profile;
 mod query;
 mod report;
 mod rewrite;
@@ -35,6 +36,7 @@ enum Command {
     Rewrite(rewrite::Args),
     Explain(explain::Args),
     Report(report::Args),
+    Profile(profile::Args),
     Verify(verify::Args),
     Batch(batch::Args),
     Compare(compare::Args),
@@ -58,6 +60,7 @@ impl Cli {
             Command::Verify(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::Report(args) => args.run(),
+            Command::Profile(args) => args.run(),
             Command::Batch(args) => args.run(),
             Command::Compare(args) => args.run(),
             Command::Generate(args) => args.run(),

@@ -3,7 +3,7 @@
 use crate::emit::{self, EmitError};
 use crate::listing::Listing;
 use crate::parse::{self, ReadError};
-use crate::raw::{Ctx, Mod};
+use crate::raw::{Ctx, FUNCTION, Mod};
 use crate::read::{self, Handles};
 use inkwell::context::Context;
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
@@ -127,6 +127,16 @@ impl Ir {
             parse::complete_layout(self.raw());
             (self.bitcode, self.text) = (None, None);
         }
+    }
+
+    /// Makes every function one for this processor, with its default features.
+    pub fn retarget(&mut self, cpu: &str) {
+        let attribute = self.raw().context().string_attribute("target-cpu", cpu);
+        for function in self.raw().functions().filter(|function| function.first_block().is_some()) {
+            function.add_attribute(FUNCTION, attribute);
+            function.remove_string_attribute("target-features");
+        }
+        (self.bitcode, self.text) = (None, None);
     }
 
     /// Whether parsing dropped debug info that was invalid or too old, as LLVM's tools do with a warning.

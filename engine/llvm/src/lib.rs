@@ -1,6 +1,7 @@
 //! Reads AMDGPU LLVM IR into plain data, and applies a finished plan to it.
 #![allow(unsafe_code)]
 
+mod backend;
 mod emit;
 mod ir;
 mod listing;
@@ -8,6 +9,7 @@ mod parse;
 mod raw;
 mod read;
 
+pub use backend::{BackendError, Compilation, Compiled};
 pub use emit::EmitError;
 pub use ir::{Ir, Item, SourceLocation};
 pub use listing::Listing;

@@ -38,6 +38,7 @@ use near::{Root, Walker};
 use rustc_hash::{FxHashMap, FxHashSet};
 use select::Selection;
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use subject::Subject;
 use words::{Words, one_line};
@@ -134,6 +135,19 @@ impl Analysis<'_> {
                 book.add(self, candidate, Outcome::NoMatch, finding);
             }
         }
+    }
+
+    /// For each kernel's symbol, how many chosen firings of each rule concern it.
+    pub fn firings_by_kernel(&self) -> BTreeMap<String, BTreeMap<String, u64>> {
+        let (state, mut counts) = (self.state(), BTreeMap::<_, BTreeMap<_, u64>>::new());
+        for id in self.chosen() {
+            let found = &state.matches[state.firings[id as usize].origin];
+            for &kernel in Subject::of_match(state, found).kernels.iter() {
+                let rules = counts.entry(state.input.function_name(kernel).to_owned()).or_default();
+                *rules.entry(state.rule_name(id).to_owned()).or_default() += 1;
+            }
+        }
+        counts
     }
 
     fn explain_matches(&mut self, selection: &Selection, book: &mut Book) {

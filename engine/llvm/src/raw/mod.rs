@@ -53,6 +53,8 @@ macro_rules! handles {
 mod attribute;
 mod builder;
 mod change;
+pub mod child;
+pub mod codegen;
 mod make;
 mod metadata;
 mod module;

@@ -5,7 +5,7 @@ use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use inkwell::llvm_sys::core::*;
 use inkwell::llvm_sys::{bit_writer, debuginfo, ir_reader, target};
 use inkwell::passes::PassBuilderOptions;
-use inkwell::targets::{InitializationConfig, Target, TargetMachineOptions, TargetTriple};
+use inkwell::targets::{InitializationConfig, Target, TargetMachine, TargetMachineOptions, TargetTriple};
 use std::ffi::c_void;
 use std::iter::successors;
 use std::ptr::null_mut;
@@ -96,13 +96,17 @@ impl Mod {
         if failed == 0 { Ok(()) } else { Err(message.trim_end().into()) }
     }
 
-    /// Runs one of the AMDGPU back end's passes.
-    pub fn run_amdgpu_pass(self, pass: &str) -> Result<(), String> {
+    /// The back end for the module's triple.
+    pub fn machine(self, options: TargetMachineOptions) -> Result<TargetMachine, String> {
         Target::initialize_amd_gpu(&InitializationConfig::default());
         let triple = TargetTriple::create(&self.triple());
         let target = Target::from_triple(&triple).map_err(|error| error.to_string())?;
-        let machine = target.create_target_machine_from_options(&triple, TargetMachineOptions::default());
-        let machine = machine.ok_or("code for this triple")?;
+        Ok(target.create_target_machine_from_options(&triple, options).ok_or("code for this triple")?)
+    }
+
+    /// Runs one of the AMDGPU back end's passes.
+    pub fn run_amdgpu_pass(self, pass: &str) -> Result<(), String> {
+        let machine = self.machine(TargetMachineOptions::default())?;
         // SAFETY: the module is live, and is not freed here.
         let module = std::mem::ManuallyDrop::new(unsafe { inkwell::module::Module::new(self.0) });
         module.run_passes(pass, &machine, PassBuilderOptions::create()).map_err(|error| error.to_string())

@@ -1,4 +1,9 @@
-//! Tables, which are shown as text or as HTML.
+//! Tables of figures, for a terminal, a web page or a paper.
+#![warn(missing_docs)]
+
+mod html;
+
+pub use html::page;
 
 use itertools::Itertools;
 use std::fmt;
@@ -8,17 +13,19 @@ use unicode_width::UnicodeWidthStr;
 const WIDEST_CELL: usize = 60;
 
 /// Rows whose first columns hold names, and whose others hold figures.
-pub(crate) struct Table {
-    pub title: String,
-    pub header: Vec<String>,
+#[derive(Clone, Debug)]
+pub struct Table {
+    title: String,
+    header: Vec<String>,
     /// How many columns hold names.
-    pub names: usize,
-    pub rows: Vec<Vec<String>>,
+    names: usize,
+    rows: Vec<Vec<String>>,
     /// How many more rows there would be.
-    pub omitted: usize,
+    omitted: usize,
 }
 
 impl Table {
+    /// `names` and `figures` are the columns' headings.
     pub fn new(
         title: &str,
         names: &[&str],
@@ -26,7 +33,7 @@ impl Table {
         rows: impl Iterator<Item = Vec<String>>,
     ) -> Self {
         Self {
-            title: title.into(),
+            title: printable(title),
             header: names.iter().chain(figures).map(|&heading| printable(heading)).collect(),
             names: names.len(),
             rows: rows.map(|row| row.iter().map(|cell| printable(cell)).collect()).collect(),
@@ -34,6 +41,12 @@ impl Table {
         }
     }
 
+    /// Whether it has no rows to show.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Keeps the first rows, and says how many more there are.
     pub fn cut_to(mut self, most: usize) -> Self {
         self.omitted = self.rows.len().saturating_sub(most);
         self.rows.truncate(most);
@@ -82,7 +95,12 @@ pub fn printable(text: &str) -> String {
 }
 
 /// `1 module`, `2 modules`.
-pub(crate) fn counted(count: impl fmt::Display, noun: &str) -> String {
+pub fn counted(count: impl fmt::Display, noun: &str) -> String {
     let count = count.to_string();
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// `1 → 2`, or one figure if both are the same.
+pub fn from_to<T: fmt::Display + PartialEq>(a: T, b: T) -> String {
+    if a == b { a.to_string() } else { format!("{a} → {b}") }
 }
