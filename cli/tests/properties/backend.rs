@@ -3,23 +3,27 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-/// The stdout of one of LLVM's tools. Any message of the tool is a failure.
-fn run(tool: &str, arguments: &[&str], input: &str) -> Result<String, String> {
+/// The stdout of one of LLVM's tools. Any message of the tool is a failure, unless it ends with `excused`.
+fn run(tool: &str, arguments: &[&str], input: &str, excused: Option<&str>) -> Result<String, String> {
     let mut command = Command::new(tool);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().expect("LLVM 22's tools are installed");
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
-    match output.status.success() && output.stderr.is_empty() {
+    let messages = String::from_utf8_lossy(&output.stderr);
+    let is_excused = |line: &str| line.is_empty() || excused.is_some_and(|end| line.ends_with(end));
+    match output.status.success() && messages.lines().all(is_excused) {
         true => Ok(String::from_utf8(output.stdout).unwrap()),
-        false => Err(format!("{tool}: {}", String::from_utf8_lossy(&output.stderr))),
+        false => Err(format!("{tool}: {messages}")),
     }
 }
 
-/// The module after `opt -O2`, which `llc` must then compile.
-pub fn optimised(text: &str) -> Result<String, String> {
-    let optimised = run("opt-22", &["-S", "-O2"], text)?;
-    run("llc-22", &["-O1", "-filetype=null"], &optimised)?;
+/// The module after `opt -O2`, which `llc` must then compile. An exported function that no kernel reaches keeps
+/// its variables, and both lds-opt and `llc` warn of that.
+pub fn optimised(text: &str, has_unreached: bool) -> Result<String, String> {
+    let excused = has_unreached.then_some("local memory global used by non-kernel function");
+    let optimised = run("opt-22", &["-S", "-O2"], text, None)?;
+    run("llc-22", &["-O1", "-filetype=null"], &optimised, excused)?;
     Ok(optimised)
 }
 

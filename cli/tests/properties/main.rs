@@ -101,7 +101,7 @@ fn check(engine: &Engine, text: &str, later: Later) -> Result<Seen, String> {
     let tally = analysis.tally().into_iter();
     let applied: BTreeSet<_> =
         tally.filter(|(_, counts)| counts.contains_key(&Outcome::Applied)).map(|(rule, _)| rule).collect();
-    match analysis.apply(&mut ir) {
+    let rewritten = match analysis.apply(&mut ir) {
         Err(error) if error.kind() == "sharing" && applied.contains("idle-barrier") => {
             return Ok(Seen::default());
         }
@@ -113,7 +113,8 @@ fn check(engine: &Engine, text: &str, later: Later) -> Result<Seen, String> {
     match later {
         Later::Nothing => {}
         Later::Optimiser => {
-            behaves(&parse(&backend::optimised(&once)?)?)?;
+            let has_unreached = rewritten.warnings.iter().any(|warning| warning.kind() == "unreached");
+            behaves(&parse(&backend::optimised(&once, has_unreached)?)?)?;
         }
         Later::SecondRun => {
             engine.rewrite(&mut ir).map_err(|error| format!("second run: {error}"))?;
