@@ -146,7 +146,10 @@ fn holds_for_pairs(cases: u64, later: Later, fired: &[&str]) {
             lds_dsl::load(&sets.iter().map(root).collect::<Vec<_>>(), &shipped.as_slice()).unwrap().rules;
         check(&Engine { rules, ..Engine::default() }, text, later)
     };
-    let print = |(sets, shape): &(Vec<&str>, _)| print::module(shape, sets.contains(&"zero-fill"));
+    let print = |(sets, shape): &(Vec<&str>, _)| {
+        let text = print::module(shape, sets.contains(&"zero-fill"));
+        if sets.contains(&"idle-barrier") { print::in_one_row(&text) } else { text }
+    };
     for_all(cases, (sets, shape::shapes()), print, check, fired);
 }
 

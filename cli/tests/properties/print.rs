@@ -38,6 +38,19 @@ pub fn module(shape: &Shape, has_initialisers: bool) -> String {
         )
 }
 
+/// The module with groups of one row. In others, work-items share places in the output, which barriers then order.
+pub fn in_one_row(module: &str) -> String {
+    let kernel_end = "(ptr addrspace(1) %out) #0";
+    let bind = |line: &str| match line.starts_with("define amdgpu_kernel") {
+        true => line.replace(
+            kernel_end,
+            &format!("{kernel_end} !reqd_work_group_size !{{i32 {GROUP}, i32 1, i32 1}}"),
+        ),
+        false => line.to_owned(),
+    };
+    module.lines().map(bind).collect::<Vec<_>>().join("\n")
+}
+
 impl Printer<'_> {
     fn line(&mut self, text: impl AsRef<str>) {
         self.text += text.as_ref();
