@@ -17,6 +17,11 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 
+const OPTIONAL_SETS: [&str; 7] =
+    ["overlay", "idle-barrier", "buffer", "promote-alloca", "bank-pad", "zero-fill", "drop-unread"];
+/// Stands among the rules that applied, for a module that was refused as its overlaps are no longer safe.
+const REFUSED: &str = "refused";
+
 fn number(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a number"))
 }
@@ -103,7 +108,7 @@ fn check(engine: &Engine, text: &str, later: Later) -> Result<Seen, String> {
         tally.filter(|(_, counts)| counts.contains_key(&Outcome::Applied)).map(|(rule, _)| rule).collect();
     let rewritten = match analysis.apply(&mut ir) {
         Err(error) if error.kind() == "sharing" && applied.contains("idle-barrier") => {
-            return Ok(Seen::default());
+            return Ok(Seen { applied: [REFUSED.into()].into(), ..Seen::default() });
         }
         result => result.map_err(|error| error.to_string())?,
     };
@@ -126,11 +131,15 @@ fn check(engine: &Engine, text: &str, later: Later) -> Result<Seen, String> {
     Ok(Seen { applied, checked, kernels })
 }
 
-/// Random modules, each under a random lowering with a random pair of other rule sets.
-fn holds_for_pairs(cases: u64, later: Later, fired: &[&str]) {
+/// Random modules, each under a random lowering with a random pair of `others`.
+fn holds_for_pairs(
+    cases: u64,
+    others: &[&'static str],
+    shapes: impl Strategy<Value = shape::Shape>,
+    later: Later,
+    fired: &[&str],
+) {
     let lowerings = ["default", "table", "hybrid", "pointer", "module"];
-    let others =
-        ["overlay", "idle-barrier", "buffer", "promote-alloca", "bank-pad", "zero-fill", "drop-unread"];
     let sets = (sample::select(lowerings.to_vec()), sample::subsequence(others.to_vec(), 2));
     let sets = sets.prop_map(|(lowering, pair)| [vec![lowering], pair].concat());
     let check = |(sets, _): &(Vec<&str>, _), text: &str| {
@@ -150,17 +159,28 @@ fn holds_for_pairs(cases: u64, later: Later, fired: &[&str]) {
         let text = print::module(shape, sets.contains(&"zero-fill"));
         if sets.contains(&"idle-barrier") { print::in_one_row(&text) } else { text }
     };
-    for_all(cases, (sets, shape::shapes()), print, check, fired);
+    for_all(cases, (sets, shapes), print, check, fired);
 }
 
 #[test]
 fn pairs_of_rule_sets() {
-    holds_for_pairs(2 * cases(), Later::Nothing, &["overlay", "idle-barrier", "promote-alloca"]);
+    holds_for_pairs(
+        2 * cases(),
+        &OPTIONAL_SETS,
+        shape::shapes(),
+        Later::Nothing,
+        &["overlay", "idle-barrier", "promote-alloca"],
+    );
+}
+
+#[test]
+fn shared_bytes_and_removed_barriers() {
+    holds_for_pairs(cases(), &OPTIONAL_SETS[..2], shape::phased(), Later::Nothing, &["overlay", REFUSED]);
 }
 
 #[test]
 fn optimised_afterwards() {
-    holds_for_pairs(cases() / 4, Later::Optimiser, &["kernel"]);
+    holds_for_pairs(cases() / 4, &OPTIONAL_SETS, shape::shapes(), Later::Optimiser, &["kernel"]);
 }
 
 fn engine(sets: &[&str]) -> Engine {

@@ -117,6 +117,14 @@ pub fn shapes() -> impl Strategy<Value = Shape> {
         })
 }
 
+/// The same, with a further kernel that is only a row of phases.
+pub fn phased() -> impl Strategy<Value = Shape> {
+    (shapes(), vec((0..8usize).prop_map(Op::Phase), 1..4)).prop_map(|(mut shape, phases)| {
+        shape.kernels.push(phases);
+        shape
+    })
+}
+
 fn variables() -> impl Strategy<Value = Variable> {
     let sizes = select(&[4, 1, 2, 3, 12, 64, 129, 512, 515, 1000, 4096, 0][..]);
     (sizes, prop::option::weighted(0.7, select(&[4, 1, 2, 8, 16, 64, 512][..])), prop::bool::weighted(0.1))
