@@ -6,7 +6,8 @@
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::journal::{self, Entry, Journal};
-use crate::record::{Record, json_line};
+use crate::profiled::ProfiledRecord;
+use crate::record::json_line;
 use crate::shard::Shard;
 use crate::spreadsheet;
 use rustix::fs::{FlockOperation, flock};
@@ -150,11 +151,11 @@ impl Folder {
     }
 
     /// The records come last, as they mark the end.
-    fn publish(&self, mut records: Vec<&Record>, mut shards: Vec<Shard>) -> Result<()> {
+    fn publish(&self, mut records: Vec<&ProfiledRecord>, mut shards: Vec<Shard>) -> Result<()> {
         records.sort_by_key(|record| &record.file);
         shards.sort_by_key(|shard| shard.index);
         self.write(MANIFEST.as_ref(), json_line(&Manifest { settings: self.settings, shards }).as_bytes())?;
-        let csv = spreadsheet::csv(records.iter().copied()).map_err(Error::writing(&self.path))?;
+        let csv = spreadsheet::csv(&records).map_err(Error::writing(&self.path))?;
         self.write(SPREADSHEET.as_ref(), &csv)?;
         self.write(RECORDS.as_ref(), records.iter().map(json_line).collect::<String>().as_bytes())
     }

@@ -2,7 +2,8 @@
 
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::record::{Record, json_line};
+use crate::profiled::ProfiledRecord;
+use crate::record::json_line;
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
 use std::io::Write;
@@ -23,7 +24,7 @@ pub(crate) struct Entry {
     pub settings: Digest,
     /// Absent if the failure may pass.
     pub proof: Option<Proof>,
-    pub record: Record,
+    pub record: ProfiledRecord,
 }
 
 /// A file that grows by a line for each module.

@@ -2,6 +2,7 @@
 
 use crate::digest::Digest;
 use crate::pool::{Handler, Reply, Task};
+use crate::profiled::{ProfiledRecord, Profiler};
 use crate::record::{Fault, Record};
 use lds_engine::launch::Given;
 use lds_engine::{Engine, Ir, KernelSummary, Module};
@@ -18,6 +19,7 @@ pub struct Measurer<'a>(pub &'a Engine);
 pub struct LaunchedMeasurer<'a> {
     engine: &'a Engine,
     given: &'a Given,
+    profile: Option<lds_profile::Options>,
 }
 
 impl Handler for Measurer<'_> {
@@ -32,12 +34,12 @@ impl Handler for Measurer<'_> {
 
 impl Handler for LaunchedMeasurer<'_> {
     fn settings(&self) -> Digest {
-        Digest::of((Digest::of_engine(self.engine), self.given))
+        Digest::of((Digest::of_engine(self.engine), self.given, self.profile))
     }
 
     fn handle(&self, task: &Task, bytes: Vec<u8>, send: &mut dyn FnMut(Reply)) {
         let record = self.measure(task, &bytes);
-        let record = record.unwrap_or_else(|fault| Record::new(&task.file).failed(fault));
+        let record = record.unwrap_or_else(|fault| Record::new(&task.file).failed(fault).into());
         send(Reply::Done { record: record.into(), proof: None });
     }
 }
@@ -45,16 +47,30 @@ impl Handler for LaunchedMeasurer<'_> {
 impl<'a> LaunchedMeasurer<'a> {
     /// The engine is as for [`Measurer`].
     pub fn new(engine: &'a Engine, given: &'a Given) -> Self {
-        Self { engine, given }
+        Self { engine, given, profile: None }
     }
 
-    fn measure(&self, task: &Task, bytes: &[u8]) -> Result<Record, Fault> {
+    /// Records each kernel's counts, if there are options for that.
+    pub fn profiling(self, profile: Option<lds_profile::Options>) -> Self {
+        Self { profile, ..self }
+    }
+
+    fn measure(&self, task: &Task, bytes: &[u8]) -> Result<ProfiledRecord, Fault> {
         let file = &task.file;
-        let (module, _) = self.given.read(&Ir::parse(file, bytes)?, &task.input.to_string_lossy())?;
-        let kernels = self.engine.analyze(&module)?.kernels();
+        let (mut ir, path) = (Ir::parse(file, bytes)?, task.input.to_string_lossy());
+        let (module, _) = self.given.read(&ir, &path)?;
+        let analysis = self.engine.analyze(&module)?;
+        let kernels = analysis.kernels();
+        let profile = self.profile.map(|options| {
+            let mut profiler = Profiler::new(&analysis, (&ir, &module), (self.given, &path), options)?;
+            profiler.firings.clear();
+            analysis.apply(&mut ir)?;
+            profiler.run(&ir)
+        });
         let warning = "static LDS is left unplaced, and is counted as the default rules would place it";
         let warnings = is_unlowered(&module, &kernels).then(|| warning.into()).into_iter().collect();
-        Ok(Record { kernels, warnings, lookups: lookups_in(&module), ..Record::new(file) })
+        let record = Record { kernels, warnings, lookups: lookups_in(&module), ..Record::new(file) };
+        Ok(ProfiledRecord { record, profile: profile.transpose()? })
     }
 }
 

@@ -7,6 +7,7 @@ use crate::folder;
 use crate::journal::Proof;
 use crate::measure::lookups;
 use crate::pool::{Handler, Reply, Step, Task};
+use crate::profiled::{ProfiledRecord, Profiler};
 use crate::record::{Cause, Fault, Record, Verified};
 use lds_engine::launch::Given;
 use lds_engine::{Engine, Ir, ReadError};
@@ -39,12 +40,18 @@ pub struct LaunchedRewriter<'a> {
     given: &'a Given,
     compare: Option<Compare<'a>>,
     strict: bool,
+    profile: Option<lds_profile::Options>,
 }
 
 impl<'a> LaunchedRewriter<'a> {
     /// The batch is the same as the parent's.
     pub fn new(batch: &'a Batch, given: &'a Given) -> Self {
-        Self { batch, given, compare: None, strict: false }
+        Self { batch, given, compare: None, strict: false, profile: None }
+    }
+
+    /// Records each kernel's counts, if there are options for that.
+    pub fn profiling(self, profile: Option<lds_profile::Options>) -> Self {
+        Self { profile, ..self }
     }
 
     /// Checks each rewrite, as a [`Verifier`] does.
@@ -57,6 +64,7 @@ impl<'a> LaunchedRewriter<'a> {
 struct Source<'a> {
     task: &'a Task,
     given: &'a Given,
+    profile: Option<lds_profile::Options>,
     bytes: Vec<u8>,
     digest: Digest,
     parsed: OnceCell<Result<Ir, ReadError>>,
@@ -69,7 +77,7 @@ impl Handler for Rewriter<'_> {
     }
 
     fn handle(&self, task: &Task, bytes: Vec<u8>, send: &mut dyn FnMut(Reply)) {
-        self.handle_launched(task, &Given::default(), bytes, send)
+        self.handle_launched(task, &Given::default(), None, bytes, send)
     }
 }
 
@@ -82,14 +90,22 @@ impl Handler for LaunchedRewriter<'_> {
         let path = task.input.to_string_lossy();
         let compare = self.compare.map(|compare| move |before: &_, after: &_| compare(&path, before, after));
         let verifier = compare.as_ref().map(|compare| Verifier { compare, strict: self.strict });
-        Rewriter { batch: self.batch, verifier }.handle_launched(task, self.given, bytes, send)
+        Rewriter { batch: self.batch, verifier }.handle_launched(task, self.given, self.profile, bytes, send)
     }
 }
 
 impl Rewriter<'_> {
-    fn handle_launched(&self, task: &Task, given: &Given, bytes: Vec<u8>, send: &mut dyn FnMut(Reply)) {
+    fn handle_launched(
+        &self,
+        task: &Task,
+        given: &Given,
+        profile: Option<lds_profile::Options>,
+        bytes: Vec<u8>,
+        send: &mut dyn FnMut(Reply),
+    ) {
         let digest = Digest::of_bytes(&bytes);
-        let source = Source { task, given, bytes, digest, parsed: OnceCell::new(), before: OnceCell::new() };
+        let source =
+            Source { task, given, profile, bytes, digest, parsed: OnceCell::new(), before: OnceCell::new() };
         for &Step { variant, known } in &task.steps {
             let variant = &self.batch.variants[variant];
             let stands = known.is_some_and(|proof| self.still_holds(proof, &source, variant));
@@ -106,11 +122,11 @@ impl Rewriter<'_> {
     }
 
     fn redo(&self, source: &Source, variant: &Variant) -> Reply {
-        let mut record = Record::new(&source.task.file);
+        let mut record = ProfiledRecord::from(Record::new(&source.task.file));
         let rewritten = self.rewrite(source, &variant.engine, &mut record);
         let (record, output) = match rewritten.and_then(|ir| self.write(&ir, source, variant)) {
             Ok(output) => (record, output),
-            Err(fault) => (record.failed(fault), None),
+            Err(fault) => (record.record.failed(fault).into(), None),
         };
         let proof = record.is_lasting().then_some(Proof { input: source.digest, output });
         Reply::Done { record: record.into(), proof }
@@ -124,21 +140,30 @@ impl Rewriter<'_> {
         if is_shared { source.parsed.get_or_init(parse).clone() } else { parse() }
     }
 
-    fn rewrite(&self, source: &Source, engine: &Engine, record: &mut Record) -> Result<Ir, Fault> {
+    fn rewrite(
+        &self,
+        source: &Source,
+        engine: &Engine,
+        ProfiledRecord { record, profile }: &mut ProfiledRecord,
+    ) -> Result<Ir, Fault> {
         let mut ir = self.parse(source)?;
         if self.verifier.is_some() {
             source.before.get_or_init(|| Program::from_module(ir.module()));
         }
-        let (module, unused) = source.given.read(&ir, &source.task.input.to_string_lossy())?;
+        let path = source.task.input.to_string_lossy();
+        let (module, unused) = source.given.read(&ir, &path)?;
         let analysis = engine.analyze(&module)?;
         record.kernels = analysis.kernels();
         record.rules = analysis.tally();
+        let profiler = |options| Profiler::new(&analysis, (&ir, &module), (source.given, &path), options);
+        let profiler = source.profile.map(profiler).transpose()?;
         record.warnings =
             unused.iter().chain(&analysis.apply(&mut ir)?.warnings).map(ToString::to_string).collect();
         record.lookups = lookups(&ir);
         if let Some((verifier, before)) = self.verifier.as_ref().zip(source.before.get()) {
             verifier.check(before, &Program::from_module(ir.module()), record)?;
         }
+        *profile = profiler.map(|profiler| profiler.run(&ir)).transpose()?;
         Ok(ir)
     }
 

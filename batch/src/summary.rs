@@ -1,6 +1,7 @@
 //! What a run did, in a few lines or as the table of a sweep.
 
 use crate::VERSION;
+use crate::profiled::{ProfileTotals, ProfiledRecord};
 use crate::record::{Record, Verified};
 use crate::totals::Totals;
 use itertools::Itertools;
@@ -29,6 +30,8 @@ pub(crate) struct Run {
     /// Over the modules that are ok.
     totals: Totals,
     verify: Option<Verified>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<ProfileTotals>,
     #[serde(skip)]
     failures: Vec<Record>,
 }
@@ -36,7 +39,7 @@ pub(crate) struct Run {
 impl Run {
     pub fn new<'a>(
         setting: Option<String>,
-        records: impl Iterator<Item = &'a Record>,
+        records: impl Iterator<Item = &'a ProfiledRecord>,
         reused: usize,
     ) -> Self {
         let mut run = Self { setting, reused, ..Self::default() };
@@ -44,8 +47,11 @@ impl Run {
         run
     }
 
-    fn add(&mut self, record: &Record) {
+    fn add(&mut self, ProfiledRecord { record, profile }: &ProfiledRecord) {
         self.modules += 1;
+        for kernel in profile.iter().flatten() {
+            self.profile.get_or_insert_default().add(&kernel.figures);
+        }
         self.warnings += record.warnings.len();
         if let Some(verified) = record.verify {
             let sum = self.verify.get_or_insert_default();
@@ -64,7 +70,7 @@ impl Run {
     }
 
     /// Its column of a sweep's table, each cell with the name of its row.
-    fn column(&self, rules: &[&String]) -> Vec<(String, String)> {
+    fn column(&self, rules: &[&String], is_profiled: bool) -> Vec<(String, String)> {
         let mut counts =
             vec![("modules ok", self.ok), ("modules failed", self.failed), ("reused", self.reused)];
         counts.push(("warnings", self.warnings));
@@ -72,6 +78,8 @@ impl Run {
             counts.iter().map(|&(name, count)| (name.into(), count.to_string())).collect();
         let figures = self.totals.figures().into_iter();
         cells.extend(figures.map(|(name, value, decimals)| (name.into(), format!("{value:.decimals$}"))));
+        let counts = self.profile.unwrap_or_default().figures().into_iter().filter(|_| is_profiled);
+        cells.extend(counts.map(|(name, count)| (name.into(), count.to_string())));
         for rule in rules {
             let count = self.totals.count(rule, Outcome::Applied).unwrap_or(0);
             cells.push((format!("firings of {rule}"), count.to_string()));
@@ -93,7 +101,8 @@ impl Summary {
     fn sweep_table(&self) -> Table {
         let rules: Vec<_> =
             self.runs.iter().flat_map(|run| run.totals.rules.keys()).sorted().dedup().collect();
-        let columns: Vec<_> = self.runs.iter().map(|run| run.column(&rules)).collect();
+        let is_profiled = self.runs.iter().any(|run| run.profile.is_some());
+        let columns: Vec<_> = self.runs.iter().map(|run| run.column(&rules, is_profiled)).collect();
         let rows = columns[0].iter().enumerate().map(|(row, (name, _))| {
             std::iter::once(name).chain(columns.iter().map(|column| &column[row].1)).cloned().collect()
         });
@@ -128,6 +137,20 @@ impl fmt::Display for Run {
         writeln!(f, "{}: {ok} ok, {failed} failed; {reused} reused", counted(modules, "module"))?;
         let (kernels, lookups) = (counted(totals.kernels, "kernel"), counted(totals.lookups, "lookup"));
         writeln!(f, "{kernels}: {} of LDS, {lookups}", counted(totals.bytes, "byte"))?;
+        if let Some(ProfileTotals { kernels, lds_cycles, bank_conflicts, barriers, incomplete, idle }) =
+            self.profile
+        {
+            let sums = [
+                counted(lds_cycles, "LDS cycle"),
+                counted(bank_conflicts, "bank conflict"),
+                counted(barriers, "barrier"),
+            ];
+            let (sums, kernels) = (sums.join(", "), counted(kernels, "kernel"));
+            writeln!(
+                f,
+                "{kernels} counted: {sums}; no LDS access ran in {idle}, and {incomplete} more stopped early"
+            )?;
+        }
         if *warnings > 0 { writeln!(f, "{} in the records", counted(warnings, "warning")) } else { Ok(()) }
     }
 }

@@ -6,8 +6,9 @@ use schemars::generate::SchemaSettings;
 fn the_schema_is_current() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../schemas/results.schema.json");
     let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
-    let schema =
-        serde_json::to_string_pretty(&generator.into_root_schema_for::<lds_batch::Record>()).unwrap() + "\n";
+    let schema = serde_json::to_string_pretty(&generator.into_root_schema_for::<lds_batch::ProfiledRecord>())
+        .unwrap()
+        + "\n";
     if std::env::var_os("UPDATE_EXPECT").is_some_and(|value| !value.is_empty()) {
         std::fs::write(path, &schema).unwrap();
     }

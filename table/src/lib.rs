@@ -2,6 +2,7 @@
 #![warn(missing_docs)]
 
 mod html;
+mod paper;
 
 pub use html::page;
 

@@ -13,6 +13,8 @@ impl Comparison {
             }
             p { (self.headlines().join(" ")) }
             @for note in self.notes() { p.warning { (note) } }
+            @if let Some(counts) = &self.profile { div.plots { (counts.plots()) } }
+            @for table in self.counts(top) { (table) }
             (self.totals())
             @if !self.pairs.is_empty() {
                 div.plots { (plots::bytes(self)) (plots::tiers(self)) (plots::firings(self)) }

@@ -1,16 +1,21 @@
 //! What got better and what got worse from one side, A, to another, B.
 
+mod counts;
 mod html;
+mod paper;
 mod plots;
 mod side;
 mod tables;
 
+pub use paper::TableForm;
 pub use side::Side;
 
 use crate::VERSION;
 use crate::corpus::is_module;
+use crate::profiled::ProfiledRecord;
 use crate::record::Record;
 use crate::totals::Totals;
+use counts::{Counted, Counts};
 use itertools::{EitherOrBoth, Itertools};
 use lds_engine::KernelSummary;
 use serde::Serialize;
@@ -31,6 +36,9 @@ pub struct Comparison {
     /// The kernels with fewer bytes in B, the largest difference first.
     wins: Vec<Pair>,
     losses: Vec<Pair>,
+    /// Only if both sides have the counts of `--profile`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    profile: Option<Counts>,
     #[serde(skip)]
     pairs: Vec<Pair>,
 }
@@ -89,10 +97,15 @@ impl Comparison {
     /// Matches modules by their paths without the extension, and kernels by their symbols.
     pub fn new(a: &Side, b: &Side) -> Self {
         let (mut halves, mut modules, mut pairs) = ([a, b].map(Half::new), 0, Vec::new());
+        let (is_profiled, mut counted) = ([a, b].map(Side::is_profiled), Vec::new());
+        if is_profiled[0] != is_profiled[1] {
+            let note = "it has no counts, so none are compared; make it with --profile";
+            halves[usize::from(is_profiled[0])].notes.push(note.into());
+        }
         // Where a side has both `x.ll` and `x.bc`, only the whole names tell them apart.
         let ambiguous: HashSet<_> =
             [a, b].iter().flat_map(|side| side.records.keys().map(|file| stem(file)).duplicates()).collect();
-        let key = |record: &Record| {
+        let key = |record: &ProfiledRecord| {
             let stem = stem(&record.file);
             (stem.to_owned(), ambiguous.contains(stem).then(|| record.file.clone()))
         };
@@ -101,6 +114,7 @@ impl Comparison {
                 EitherOrBoth::Both(a, b) if a.is_ok() && b.is_ok() => {
                     modules += 1;
                     pairs.extend(pair_kernels([a, b], &mut halves));
+                    counted.extend(pair_counts(a, b));
                 }
                 EitherOrBoth::Both(..) => {}
                 EitherOrBoth::Left(a) => halves[0].note_unmatched(a, None),
@@ -119,6 +133,7 @@ impl Comparison {
                 .collect(),
             wins: pick(|pair| pair.growth() < 0).sorted_by_key(Pair::magnitude).collect(),
             losses: pick(|pair| pair.growth() > 0).sorted_by_key(Pair::magnitude).collect(),
+            profile: (is_profiled == [true; 2]).then(|| Counts::new(counted)),
             pairs,
         }
     }
@@ -127,7 +142,7 @@ impl Comparison {
 impl Half {
     fn new(side: &Side) -> Self {
         let failed = side.records.values().filter(|record| !record.is_ok());
-        let describe = |record: &Record| Failed {
+        let describe = |record: &ProfiledRecord| Failed {
             file: record.file.clone(),
             error: record.error.clone().unwrap_or_default(),
         };
@@ -157,6 +172,12 @@ fn pair_kernels([a, b]: [&Record; 2], [half_a, half_b]: &mut [Half; 2]) -> Vec<P
         }
     }
     pairs
+}
+
+fn pair_counts(a: &ProfiledRecord, b: &ProfiledRecord) -> Vec<Counted> {
+    let in_a = a.profiles();
+    let pairs = b.profile.iter().flatten().filter_map(|kernel| Some((*in_a.get(&*kernel.name)?, kernel)));
+    pairs.map(|(in_a, in_b)| Counted { file: b.file.clone(), a: in_a.clone(), b: in_b.clone() }).collect()
 }
 
 /// Pairs the items with equal keys. Those that share one, as unnamed kernels do, pair in their order.

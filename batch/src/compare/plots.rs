@@ -100,11 +100,11 @@ fn bars(title: &str, remark: &str, rows: &[(String, [usize; 2])]) -> Markup {
     figure(title, remark, rows.len() * ROW + 10, drawing)
 }
 
-fn shortened(label: &str) -> String {
+pub(super) fn shortened(label: &str) -> String {
     label.char_indices().nth(LABEL_CHARACTERS).map_or(label.into(), |(end, _)| format!("{}…", &label[..end]))
 }
 
-fn figure(title: &str, remark: &str, height: usize, drawing: Markup) -> Markup {
+pub(super) fn figure(title: &str, remark: &str, height: usize, drawing: Markup) -> Markup {
     html! {
         figure {
             figcaption { (title) }

@@ -6,7 +6,7 @@ use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::folder::{self, Manifest};
 use crate::pool::{Pool, Reply, Step, Task};
-use crate::record::Record;
+use crate::profiled::ProfiledRecord;
 use itertools::Itertools;
 use lds_table::counted;
 use std::collections::BTreeMap;
@@ -21,7 +21,7 @@ const LONGEST_LINE: u64 = 1 << 30;
 #[derive(Debug, Default)]
 pub struct Side {
     pub(super) name: String,
-    pub(super) records: BTreeMap<String, Record>,
+    pub(super) records: BTreeMap<String, ProfiledRecord>,
     /// What makes its figures doubtful.
     pub(super) notes: Vec<String>,
     sources: Vec<PathBuf>,
@@ -40,6 +40,15 @@ impl Side {
             side.read()?;
         }
         Ok(side)
+    }
+
+    /// The same side, under a name other than its path.
+    pub fn named(self, name: String) -> Self {
+        Self { name, ..self }
+    }
+
+    pub(super) fn is_profiled(&self) -> bool {
+        self.records.values().any(|record| record.profile.is_some())
     }
 
     /// Whether the file is one that was read, under any name.
@@ -115,7 +124,7 @@ fn record_files(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(if has_own_modules { vec![] } else { records })
 }
 
-fn read_records(path: &Path) -> Result<Vec<Record>> {
+fn read_records(path: &Path) -> Result<Vec<ProfiledRecord>> {
     let mut reader = BufReader::new(File::open(path).map_err(Error::reading(path))?);
     let mut records = Vec::new();
     for number in 1.. {
@@ -132,7 +141,7 @@ fn read_records(path: &Path) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-fn parse(line: &[u8], place: &str) -> Result<Record> {
+fn parse(line: &[u8], place: &str) -> Result<ProfiledRecord> {
     #[derive(serde::Deserialize)]
     struct Versioned {
         version: u64,

@@ -9,8 +9,13 @@ impl Comparison {
     /// The comparison for a terminal, with at most `top` rows in each list of kernels or modules.
     pub fn to_text(&self, top: usize) -> String {
         let head = self.legend().into_iter().chain(self.headlines()).chain(self.notes()).join("\n");
-        let tables = std::iter::once(self.totals()).chain(self.details(top));
+        let tables = self.counts(top).into_iter().chain([self.totals()]).chain(self.details(top));
         format!("{head}\n\n{}", tables.format("\n"))
+    }
+
+    /// The tables of `--profile`.
+    pub(super) fn counts(&self, top: usize) -> Vec<Table> {
+        self.profile.as_ref().map(|counts| counts.tables(top)).unwrap_or_default()
     }
 
     fn halves(&self) -> [(&'static str, &Half); 2] {
@@ -21,7 +26,7 @@ impl Comparison {
         self.halves().map(|(letter, half)| format!("{letter}: {}", printable(&half.name)))
     }
 
-    pub(super) fn headlines(&self) -> [String; 2] {
+    pub(super) fn headlines(&self) -> Vec<String> {
         let (modules, kernels) = (counted(self.modules, "module"), counted(self.pairs.len(), "kernel"));
         let (failed_a, failed_b) = (self.a.failed.len(), self.b.failed.len());
         let count = |wanted: fn(&Pair) -> bool| self.pairs.iter().filter(|pair| wanted(pair)).count();
@@ -29,12 +34,13 @@ impl Comparison {
             (count(|pair| pair.tier_change() > (0, 0)), count(|pair| pair.tier_change() < (0, 0)));
         let less = count(|pair| pair.b.allocated < pair.a.allocated);
         let more = count(|pair| pair.b.allocated > pair.a.allocated);
-        [
+        let frames = [
             format!("Compared {kernels} in {modules}. Failed modules: {failed_a} in A, {failed_b} in B."),
             format!(
                 "Kernels in B: {higher} in a higher tier, {lower} in a lower; {less} allocated less LDS, {more} more."
             ),
-        ]
+        ];
+        frames.into_iter().chain(self.profile.iter().flat_map(|counts| counts.headlines())).collect()
     }
 
     pub(super) fn notes(&self) -> impl Iterator<Item = String> {

@@ -13,6 +13,7 @@ use crate::corpus::Input;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::journal::Proof;
+use crate::profiled::ProfiledRecord;
 use crate::record::{Cause, Fault, Record};
 use process::Process;
 use serde::{Deserialize, Serialize};
@@ -63,7 +64,7 @@ pub struct Step {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Reply {
     Unchanged,
-    Done { record: Box<Record>, proof: Option<Proof> },
+    Done { record: Box<ProfiledRecord>, proof: Option<Proof> },
 }
 
 impl Task {
@@ -73,7 +74,7 @@ impl Task {
     }
 
     fn failure(&self, fault: Fault) -> Reply {
-        Reply::Done { record: Record::new(&self.file).failed(fault).into(), proof: None }
+        Reply::Done { record: Box::new(Record::new(&self.file).failed(fault).into()), proof: None }
     }
 }
 

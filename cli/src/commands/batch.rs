@@ -1,12 +1,13 @@
 //! `lds-opt batch`.
 
+use super::compare::{self, Views};
 use super::verify::{Launched, VerifyArgs};
 use super::worker::PoolArgs;
 use crate::Failure;
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::{self, EngineArgs};
-use lds_batch::{Batch, Corpus, Digest, LaunchedRewriter, Shard, Variant, printable};
+use lds_batch::{Batch, Corpus, Digest, LaunchedRewriter, Shard, Side, Variant, printable};
 use lds_engine::Engine;
 use lds_engine::launch::Given;
 use std::path::PathBuf;
@@ -40,9 +41,17 @@ pub struct Args {
     /// Run the kernels before and after, and fail a module where they differ
     #[arg(long)]
     verify: bool,
+    /// Record each kernel's LDS cycles, conflicts, barriers, registers and firings
+    #[arg(long)]
+    profile: bool,
+    /// Profile without and with the sets of --with, in DIR/before and DIR/after, and print the comparison
+    #[arg(long, requires = "with", conflicts_with = "sweep")]
+    compare: bool,
     /// How to print the summary
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten, next_help_heading = "With --compare")]
+    views: Views,
     #[command(flatten)]
     pool: PoolArgs,
     #[command(flatten)]
@@ -77,6 +86,11 @@ impl Args {
     pub fn run(self) -> Result<(), Failure> {
         let mut batch = self.batch(&self.launch.given()?)?;
         let corpus = Corpus::find(&self.inputs).map_err(Failure::unusable)?;
+        if !self.compare && self.views.files().next().is_some() {
+            return Err(Failure::usage("--html and --table show a comparison, so they need --compare"));
+        }
+        self.views.check(&self.launch)?;
+        self.views.files().try_for_each(|file| compare::check_unread(file, corpus.holds(file)))?;
         let scratch = self.output.is_none().then(tempfile::tempdir).transpose();
         let scratch =
             scratch.map_err(|error| Failure::usage(format!("cannot make a temporary folder: {error}")))?;
@@ -90,7 +104,9 @@ impl Args {
 
         let failures: Vec<_> = summary.failures().collect();
         for (setting, record) in failures.iter().take(SHOWN_FAILURES) {
-            let setting = setting.map_or(String::new(), |setting| format!(" with {setting}"));
+            let setting = setting.map_or(String::new(), |setting| {
+                format!(" {} {setting}", if self.compare { "in" } else { "with" })
+            });
             output::remark(printable(&format!("failed{setting}: {}", record.complaint())) + "\n");
         }
         if failures.len() > SHOWN_FAILURES {
@@ -100,10 +116,25 @@ impl Args {
             ));
         }
         match self.format {
+            _ if self.compare => self.views.show(&self.sides(&batch)?, self.format)?,
             Format::Text => output::print(summary.to_string())?,
             Format::Json => output::print_json(&summary)?,
         }
         if failures.is_empty() { Ok(()) } else { Err(Failure::silent()) }
+    }
+
+    fn sides(&self, batch: &Batch) -> Result<[Side; 2], Failure> {
+        let load = |variant: &Variant, word: &str| {
+            let side = self.pool.with_pool(|pool| Side::load(&variant.folder, pool, variant.settings))?;
+            Ok::<_, Failure>(side.named(format!("{word} {}", self.engine.with.join(", "))))
+        };
+        Ok([load(&batch.variants[0], "without")?, load(&batch.variants[1], "with")?])
+    }
+
+    fn profile(&self) -> Option<lds_profile::Options> {
+        let mut options = lds_profile::Options::default();
+        (options.seed, options.steps) = (self.verification.seed, self.verification.steps);
+        (self.profile || self.compare).then_some(options)
     }
 
     /// Works for a parent that has the same arguments.
@@ -115,7 +146,7 @@ impl Args {
             report.map_err(|failure| failure.diagnostics.iter().map(ToString::to_string).collect::<String>())
         };
         let batch = self.batch(&given)?;
-        let rewriter = LaunchedRewriter::new(&batch, &given);
+        let rewriter = LaunchedRewriter::new(&batch, &given).profiling(self.profile());
         self.pool.serve(&if self.verify {
             rewriter.verifying(&compare, self.verification.strict)
         } else {
@@ -126,10 +157,14 @@ impl Args {
     fn batch(&self, given: &Given) -> Result<Batch, Failure> {
         let engine = self.engine.engine()?;
         let mut variants = match &self.sweep {
+            None if self.compare => {
+                let before = self.variant(self.engine.baseline()?, Some("before".into()));
+                vec![before, self.variant(engine, Some("after".into()))]
+            }
             None => vec![self.variant(engine, None)],
             Some(sweep) => self.swept(&engine, sweep)?,
         };
-        let launches = Digest::of(given);
+        let launches = Digest::of((given, self.profile()));
         variants.iter_mut().for_each(|variant| variant.settings = Digest::of((variant.settings, launches)));
         Ok(Batch { variants, shard: self.shard, dry_run: self.dry_run })
     }

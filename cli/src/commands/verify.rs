@@ -39,13 +39,13 @@ pub struct VerifyArgs {
     pub strict: bool,
     /// Decides the arguments, global memory and the orders of the waves
     #[arg(long, value_name = "N", default_value_t = Options::default().seed)]
-    seed: u64,
+    pub seed: u64,
     /// How many orders of the waves to try
     #[arg(long, value_name = "N", default_value_t = Options::default().orders)]
     orders: u32,
     /// The most operations in one run
     #[arg(long, value_name = "N", default_value_t = Options::default().steps)]
-    steps: u64,
+    pub steps: u64,
     /// Check only the kernel with this symbol
     #[arg(long, value_name = "K")]
     kernel: Option<String>,
