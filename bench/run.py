@@ -4,6 +4,7 @@ import argparse
 import subprocess
 from pathlib import Path
 
+import counts
 import gencase
 import measure
 import quality
@@ -64,6 +65,7 @@ def main() -> None:
     if arguments.only != "quality":
         large = {kernels: generate(f"kernels{kernels}", 1, kernels) for kernels in (1000, 10000)}
         speed.compare(corpora, WORK / "generated", large, WORK)
+        counts.compare(kernels, arguments.kernels / "MANIFEST.tsv")
 
 
 if __name__ == "__main__":

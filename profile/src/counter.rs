@@ -112,8 +112,8 @@ impl Observer for Counter {
 
     fn access(&mut self, access: &Access, view: &View) {
         if access.space == Space::Lds {
-            widths::pieces(access, self.misaligned).for_each(|piece| self.count(access, piece, view));
-        } else {
+            widths::cut(access, self.misaligned, |piece| self.count(access, piece, view));
+        } else if !view.describes_launch(access.addresses[access.lanes.trailing_zeros() as usize]) {
             let (global_bytes_read, global_bytes_written) = traffic(access, access.size);
             *self.tally.others.entry(access.origin.site).or_default() +=
                 Counts { global_bytes_read, global_bytes_written, ..Counts::default() };

@@ -23,7 +23,7 @@ pub struct Counts {
     pub lds_bytes_written: u64,
     /// How often the group passed a barrier.
     pub barriers: u64,
-    /// The bytes that the lanes read from global and constant memory, before any cache.
+    /// The bytes that the lanes read from global and constant memory, before any cache and without the kernel's arguments.
     pub global_bytes_read: u64,
     /// The bytes that they wrote to it.
     pub global_bytes_written: u64,

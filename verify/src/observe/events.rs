@@ -111,6 +111,12 @@ pub struct Access<'a> {
     pub addresses: &'a [u64],
     /// The bytes that each lane accesses.
     pub size: u64,
+    /// Whether it is one half of a copy, which the back end cuts into accesses.
+    pub is_copy: bool,
+    /// Whether it is a fill, which the back end cuts likewise.
+    pub is_fill: bool,
+    /// Whether it goes through a flat pointer.
+    pub is_flat: bool,
     /// The alignment that the instruction states, or that the hardware needs.
     pub align: u32,
     /// Set if it is atomic.

@@ -33,6 +33,11 @@ impl View<'_> {
         self.load(space, address, 1).filter(|value| value.undefined == 0).map(|value| value.bits as u8)
     }
 
+    /// Whether a global address holds the kernel's arguments, its dispatch packet or its queue.
+    pub fn describes_launch(&self, address: u64) -> bool {
+        crate::run::LAUNCH_MEMORY.contains(&address)
+    }
+
     /// Bytes within one aligned word.
     pub(crate) fn load(&self, space: Space, address: u64, size: usize) -> Option<Value> {
         match space {

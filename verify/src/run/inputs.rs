@@ -11,6 +11,8 @@ const ARGUMENTS: u64 = 0x6000 << 48;
 const IMPLICIT_ARGUMENTS: u64 = 0x6001 << 48;
 const DISPATCH_PACKET: u64 = 0x6002 << 48;
 const QUEUE: u64 = 0x6003 << 48;
+/// Where all of those lie.
+pub const LAUNCH_MEMORY: std::ops::Range<u64> = ARGUMENTS..QUEUE + (1 << 48);
 const HEAP: u64 = 0x3000 << 48;
 const HEAP_SIZE: u64 = 1 << 32;
 /// The address and size of the heap, which OpenMP's host runtime writes before a launch.

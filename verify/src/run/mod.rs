@@ -29,6 +29,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::bytes::Bytes;
 use self::control::{Frame, Pause};
 pub(crate) use self::gap::{Gap, Goal};
+pub(crate) use self::inputs::LAUNCH_MEMORY;
 pub(crate) use self::launch::{Launch, Style, item_id};
 pub(crate) use self::lds::MAX_LDS;
 pub(crate) use self::memory::{Memory, PAGE};

@@ -4,7 +4,7 @@ use super::Machine;
 use super::access::{Region, region};
 use super::rows::{MAX_LANES, Mask, lanes};
 use crate::observe::{self, AccessKind, Origin, Space, Use, View};
-use crate::program::{Access, space};
+use crate::program::{Access, Op, space};
 
 impl Machine<'_, '_> {
     pub(super) fn origin(&self) -> Origin {
@@ -44,6 +44,8 @@ impl Machine<'_, '_> {
         }
         let unwritten = if kind == AccessKind::Update || !kind.writes() { self.unwritten } else { 0 };
         let origin = self.origin();
+        let op =
+            &self.program.functions[origin.site.function as usize].ops[self.wave.frame.next as usize - 1];
         for (space, lanes) in [(Space::Lds, lds), (Space::Global, global)] {
             if let Some(observer) = self.observer.as_mut().filter(|_| lanes != 0) {
                 let event = observe::Access {
@@ -53,6 +55,9 @@ impl Machine<'_, '_> {
                     lanes,
                     addresses: &addresses[..self.width],
                     size,
+                    is_copy: matches!(op, Op::Copy { .. }),
+                    is_fill: matches!(op, Op::Fill { .. }),
+                    is_flat: access.space == space::FLAT,
                     align: access.align,
                     ordering: access.ordering,
                     is_volatile: access.is_volatile,
