@@ -17,7 +17,7 @@ const TOP: u32 = 10;
 const LABEL: u32 = 110;
 const BAR: f64 = 215.0;
 const ROW: usize = 32;
-const LABEL_CHARACTERS: usize = 15;
+const LABEL_CHARACTERS: usize = 16;
 
 /// Each kernel's bytes in B against those in A, on logarithmic axes.
 pub(super) fn bytes(comparison: &Comparison) -> Markup {

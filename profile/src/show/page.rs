@@ -55,7 +55,6 @@ fn section(kernel: &Kernel, top: usize, is_drawn: bool) -> Markup {
             @for line in kernel.launches() { p.aside { (line) } }
             @for line in kernel.warnings() { p.warning { b { "Incomplete: " } (line) } }
             @for line in kernel.notes() { p.aside { (line) } }
-            div.tables { @for table in kernel.tables(top) { div { (table) } } }
             @if has_conflicts && is_drawn {
                 @for (side, run) in kernel.sides() {
                     h2 { "The worst accesses" @if let Some(side) = side { ", " (side) } }
@@ -64,6 +63,7 @@ fn section(kernel: &Kernel, top: usize, is_drawn: bool) -> Markup {
                 }
                 p.aside { (HOW_TO_READ) }
             }
+            div.tables { @for table in kernel.tables(top) { div { (table) } } }
         }
     }
 }
