@@ -4,10 +4,9 @@ use std::cmp::Reverse;
 
 use super::Pair;
 use crate::observe::Variable;
-use crate::program::{Class, Part, space};
+use crate::program::Class;
 use crate::report::LaunchReport;
 use crate::run::{Launch, Style};
-use crate::scalar::signed;
 use crate::seed::Pattern;
 
 /// At most this many group sizes are taken from the lengths of LDS arrays.
@@ -71,20 +70,10 @@ impl Pair<'_> {
     }
 
     pub(super) fn describe_launch(&self, launch: &Launch) -> LaunchReport {
-        let scalar = |(part, &bits): (&Part, &u64)| match part.class {
-            Class::Pointer(space::LDS) => "LDS".into(),
-            Class::Pointer(_) | Class::Extent | Class::Offset => format!("{bits:#x}"),
-            Class::Float(format) => format.decode(bits).to_string(),
-            Class::Integer if part.bits == 1 => bits.to_string(),
-            Class::Integer => signed(bits, part.bits).to_string(),
-        };
-        let arguments = self.before.kernel().parameters.iter().zip(&launch.arguments);
         LaunchReport {
             group_size: launch.group,
             group_index: launch.group_index[0],
-            arguments: arguments
-                .map(|(p, bits)| Vec::from_iter(p.parts.iter().zip(bits).map(scalar)).join(","))
-                .collect(),
+            arguments: launch.spelled_arguments(self.before.kernel()),
             memory: launch.pattern.name(),
         }
     }

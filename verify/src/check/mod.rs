@@ -19,7 +19,7 @@ mod variations;
 use rustc_hash::FxHashMap;
 
 use self::evidence::Evidence;
-use self::reach::Reach;
+pub(crate) use self::reach::Reach;
 use self::search::Search;
 use crate::options::{Given, Options, OptionsError};
 use crate::program::{Kernel, Program};

@@ -20,6 +20,7 @@ pub struct Reach {
     has_lds_pointer: bool,
     /// Whether it may write to global memory, or do what the interpreter does not know.
     pub may_write: bool,
+    pub has_barrier: bool,
 }
 
 impl Reach {
@@ -86,6 +87,7 @@ impl Reach {
                         self.may_write |= ![space::LDS, space::PRIVATE].contains(&to.space);
                     }
                     Op::Unknown => self.may_write = true,
+                    Op::Arrive => self.has_barrier = true,
                     _ => {}
                 }
             }

@@ -11,6 +11,12 @@ pub trait Observer {
     fn start(&mut self, waves: usize, wave_size: usize) {}
     /// A wave accessed LDS or global memory. An instruction that does both gives an event for each.
     fn access(&mut self, access: &Access, view: &View) {}
+    /// A lane accessed LDS outside every variable, in a run that [goes on](super::Launch::survives_strays).
+    fn stray(&mut self, stray: &Stray, view: &View) {}
+    /// The lanes in this mask came to the end of a block.
+    fn branch(&mut self, origin: Origin, lanes: u64) {}
+    /// A wave executed `llvm.amdgcn.wave.barrier`.
+    fn wave_barrier(&mut self, origin: Origin) {}
     /// A wave waited for its own accesses.
     fn wait(&mut self, wait: &Wait) {}
     /// A wave executed a fence whose scope is the work-group or wider.
@@ -21,6 +27,14 @@ pub trait Observer {
     fn pass(&mut self) {}
     /// The lanes in this mask used an undefined value, such as one from unwritten LDS.
     fn undefined(&mut self, origin: Origin, lanes: u64, usage: Use) {}
+    /// The bits of a read that are to count as undefined, in a run that [follows marks](super::Launch::follows_marks).
+    fn mark(&mut self, read: &Read, view: &View) -> u64 {
+        0
+    }
+    /// Whether the run may end, as at its step limit. It is asked after each use of an undefined value.
+    fn has_seen_enough(&self) -> bool {
+        false
+    }
     /// A wave ended.
     fn end(&mut self, wave: usize) {}
 }
@@ -125,6 +139,8 @@ pub struct Access<'a> {
     pub is_volatile: bool,
     /// The lanes that read LDS bytes which nothing has written.
     pub unwritten: u64,
+    /// The lanes of a store to LDS whose value a later lane replaced with another.
+    pub overwritten: u64,
 }
 
 impl Access<'_> {
@@ -132,6 +148,38 @@ impl Access<'_> {
     pub fn each_lane(&self) -> impl Iterator<Item = (usize, u64)> {
         lanes(self.lanes).map(|lane| (lane, self.addresses[lane]))
     }
+}
+
+/// One lane's access to LDS that no variable holds whole.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Stray {
+    /// The wave and the instruction.
+    pub origin: Origin,
+    /// The lane.
+    pub lane: usize,
+    /// The first byte.
+    pub address: u64,
+    /// The number of bytes.
+    pub size: u64,
+    /// Whether it would change them.
+    pub is_write: bool,
+}
+
+/// Up to 8 bytes that one lane reads from LDS.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Read {
+    /// The wave and the instruction.
+    pub origin: Origin,
+    /// The lane.
+    pub lane: usize,
+    /// The first byte.
+    pub address: u64,
+    /// The number of bytes.
+    pub size: u64,
+    /// The bits that nothing has written.
+    pub unwritten: u64,
 }
 
 /// A wait of a wave for its own accesses.
@@ -180,4 +228,6 @@ pub enum Use {
     Address,
     /// It is written to global memory.
     Output,
+    /// It is written to LDS or private memory. Only a run that follows marks tells this.
+    Kept,
 }

@@ -24,10 +24,14 @@
 
 mod events;
 mod races;
+mod scope;
 mod view;
 
-pub use self::events::{Access, AccessKind, Barrier, Fence, Observer, Ordering, Origin, Space, Use, Wait};
-pub use self::races::{Race, Racer, Races};
+pub use self::events::{
+    Access, AccessKind, Barrier, Fence, Observer, Ordering, Origin, Read, Space, Stray, Use, Wait,
+};
+pub use self::races::{Clash, Race, Racer, Races};
+pub use self::scope::Scope;
 pub use self::view::{Variable, View};
 use crate::options::{Argument, GroupSize, Options, OptionsError};
 use crate::program::Program;
@@ -68,6 +72,12 @@ pub struct Launch {
     pub steps: u64,
     /// The processor of a kernel without a `target-cpu`.
     pub cpu: Option<String>,
+    /// The value of every integer argument that is not given, in place of small seeded ones.
+    pub integers: Option<u64>,
+    /// An access outside LDS reads zeros or writes nothing, and the run goes on.
+    pub survives_strays: bool,
+    /// Unwritten memory and `poison` count as zeros, and what [`Observer::mark`] picks as undefined.
+    pub follows_marks: bool,
 }
 
 impl Launch {
@@ -83,6 +93,9 @@ impl Launch {
             seed: 0,
             steps: Options::default().steps,
             cpu: None,
+            integers: None,
+            survives_strays: false,
+            follows_marks: false,
         }
     }
 
@@ -100,6 +113,8 @@ pub struct Ending {
     pub steps: u64,
     /// Set if the kernel did not run to its end.
     pub stop: Option<Stopped>,
+    /// The value that each parameter had, as [`Argument`] writes it.
+    pub arguments: Vec<String>,
 }
 
 /// Why and where a run ended early.
@@ -162,14 +177,22 @@ pub fn run(
         Data::Ints => Pattern::SmallWords,
     };
     let given = options.given(function, &kernel.parameters)?;
+    let small = Style { pattern, ..Style::SMALL };
+    let style = launch.integers.map_or(small, |least| Style { least, unit: 0, ..small });
     let inputs = run::Launch {
         group_index: launch.group_index,
         groups: std::array::from_fn(|axis| {
             launch.groups[axis].max(launch.group_index[axis].saturating_add(1))
         }),
-        ..run::Launch::seeded(kernel, Style { pattern, ..Style::SMALL }, launch.group_size, &options, &given)
+        ..run::Launch::seeded(kernel, style, launch.group_size, &options, &given)
     };
-    let setup = Setup { steps: launch.steps, ..Setup::default() };
+    let setup = Setup {
+        steps: launch.steps,
+        is_observed: true,
+        survives_strays: launch.survives_strays,
+        follows_marks: launch.follows_marks,
+        ..Setup::default()
+    };
     let context = Context { observer: Some(observer), earlier: None };
     let outcome = run::run(program, id, &inputs, setup, &mut Spare::default(), context);
     let stop = outcome.stop.as_ref().map(|(stop, place)| Stopped {
@@ -185,5 +208,5 @@ pub fn run(
         site: place.site,
         item: place.item,
     });
-    Ok(Ending { steps: outcome.record.steps, stop })
+    Ok(Ending { steps: outcome.record.steps, stop, arguments: inputs.spelled_arguments(kernel) })
 }

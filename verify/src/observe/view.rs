@@ -28,6 +28,16 @@ impl View<'_> {
         self.0.lds.variable_at(address)
     }
 
+    /// The variable that is closest to an address which none holds, if one is near.
+    pub fn nearest(&self, address: u64) -> Option<&Variable> {
+        self.0.lds.nearest(address).map(|(variable, _)| variable)
+    }
+
+    /// The bytes from address 0 to the end of dynamic LDS. Variables that are not yet placed lie elsewhere.
+    pub fn frame_size(&self) -> u64 {
+        self.0.lds.frame_size()
+    }
+
     /// The byte at an address that the run has accessed, if it is defined.
     pub fn byte(&self, space: Space, address: u64) -> Option<u8> {
         self.load(space, address, 1).filter(|value| value.undefined == 0).map(|value| value.bits as u8)

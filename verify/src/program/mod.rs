@@ -149,6 +149,13 @@ pub(crate) struct Function {
     pub dynamic_align: Option<u64>,
 }
 
+impl Function {
+    /// Whether a branch is a loop's latch, which is no instruction and has the origin of the terminator before it.
+    pub fn is_latch(&self, op: usize) -> bool {
+        op > 0 && matches!(self.ops[op - 1], Op::Branch { .. }) && self.origins[op - 1] == self.origins[op]
+    }
+}
+
 /// An instruction of the module.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -157,6 +164,8 @@ pub struct Instruction {
     pub text: Box<str>,
     /// Where it comes from, if there is debug information.
     pub source: Option<Box<Source>>,
+    /// If it was inlined from another file, such as a header, the call in its function's own file.
+    pub call: Option<Box<Source>>,
     /// Whether it accesses memory through a pointer that visibly points to LDS.
     pub(crate) accesses_lds: bool,
     /// Read only in modules with direct-to-LDS loads.

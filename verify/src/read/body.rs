@@ -103,6 +103,7 @@ impl<'a, 'l> Body<'a, 'l> {
                 Instruction {
                     text: text.into(),
                     source: value.source().map(Box::new),
+                    call: value.inlined_call().map(Box::new),
                     accesses_lds: false,
                     scopes,
                 }

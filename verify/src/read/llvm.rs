@@ -8,6 +8,7 @@ use std::ffi::{CStr, c_char};
 use std::iter::successors;
 
 use inkwell::llvm_sys::core::*;
+use inkwell::llvm_sys::debuginfo::*;
 use inkwell::llvm_sys::prelude::*;
 use inkwell::llvm_sys::target::*;
 pub use inkwell::llvm_sys::{
@@ -44,6 +45,10 @@ macro_rules! getters {
 
 fn is_true(flag: LLVMBool) -> bool {
     flag != 0
+}
+
+fn present_node(node: LLVMMetadataRef) -> Option<LLVMMetadataRef> {
+    (!node.is_null()).then_some(node)
 }
 
 fn present(value: LLVMValueRef) -> Option<Value> {
@@ -321,6 +326,24 @@ impl Value {
             file: text(|length| unsafe { LLVMGetDebugLocFilename(self.0, length) }),
             line,
             column: unsafe { LLVMGetDebugLocColumn(self.0) },
+        })
+    }
+
+    /// The innermost call that an instruction was inlined at in the file of the outermost, unless it is in that file.
+    pub fn inlined_call(self) -> Option<Source> {
+        let caller =
+            |&location: &LLVMMetadataRef| present_node(unsafe { LLVMDILocationGetInlinedAt(location) });
+        let file = |location| unsafe { LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) };
+        let chain = successors(present_node(unsafe { LLVMInstructionGetDebugLoc(self.0) }), caller);
+        let own = present_node(file(chain.clone().last()?))?;
+        let (_, call) =
+            chain.enumerate().find(|&(_, location)| file(location) == own).filter(|&(depth, _)| depth > 0)?;
+        let line = unsafe { LLVMDILocationGetLine(call) };
+        (line != 0).then(|| Source {
+            directory: text(|length| unsafe { LLVMDIFileGetDirectory(own, length) }),
+            file: text(|length| unsafe { LLVMDIFileGetFilename(own, length) }),
+            line,
+            column: unsafe { LLVMDILocationGetColumn(call) },
         })
     }
 }

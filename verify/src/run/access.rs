@@ -76,7 +76,7 @@ impl Machine<'_, '_> {
         pointers[..row.bits.len()].copy_from_slice(row.bits);
         let laid_out = row.marks.address;
         let undefined = row.marks.undefined & self.wave.frame.active;
-        self.unwritten = 0;
+        (self.unwritten, self.overwritten) = (0, 0);
         if undefined != 0 {
             self.tell_undefined(undefined, Use::Address);
             self.doubt("uses an undefined address");
@@ -128,6 +128,10 @@ impl Machine<'_, '_> {
         let is_misaligned = address & u64::from(access.align - 1) != 0;
         let demand = usize::from(access.is_for_hardware);
         let stop = match self.memory.lds.find(address, size) {
+            None if self.setup.survives_strays => {
+                self.tell_stray(address, size, is_write);
+                return Ok(Location::Nowhere);
+            }
             None => Stop::OutsideLds { address, size },
             Some(_)
                 if is_misaligned
@@ -186,7 +190,7 @@ impl Machine<'_, '_> {
         if record.last_site.replace(place.site) != Some(place.site) {
             record.sites.insert(place.site);
         }
-        if record.trace.len() < MAX_EVENTS && !self.setup.interleaves {
+        if record.trace.len() < MAX_EVENTS && !self.setup.interleaves && !self.setup.is_observed {
             record.trace.push(Event { place, address, size: size as u32, is_write, data });
         }
     }
@@ -196,6 +200,9 @@ impl Machine<'_, '_> {
         let (offset, size) = (part.offset as usize, part.size());
         let value = match location {
             Location::Nowhere => Value::new(0),
+            Location::Lds { at, address } if self.setup.follows_marks => {
+                self.read_marked(at + offset, u64::from(address) + part.offset, size)
+            }
             Location::Lds { at, .. } => self.memory.lds.bytes.load(at + offset, size),
             Location::Private { at } => self.wave.private.load(at + offset, size),
             Location::Global { address } => {
@@ -273,7 +280,7 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn store(&mut self, to: &Access, values: &[(Part, Operand)]) -> Result<(), Stop> {
-        if self.store_local(to, values).is_some() {
+        if !self.setup.follows_marks && self.store_local(to, values).is_some() {
             return Ok(());
         }
         let (pointers, size) = (self.begin(to)?, extent(values.last().map(|&(part, _)| part)));
@@ -313,9 +320,13 @@ impl Machine<'_, '_> {
             self.trace(location, size, true);
             global |= Mask::from(matches!(location, Location::Global { .. })) << lane;
         }
+        if self.setup.is_observed && global != self.wave.frame.active {
+            self.overwritten = self.find_overwritten(to, &pointers, values);
+        }
         self.tell(to, AccessKind::Store, &pointers, self.wave.frame.active, size);
         let undefined = values.iter().fold(0, |lanes, &(_, value)| lanes | self.row(value).marks.undefined);
         self.tell_undefined(undefined & global, Use::Output);
+        self.tell_undefined(undefined & self.wave.frame.active & !global, Use::Kept);
         Ok(())
     }
 
@@ -347,6 +358,7 @@ impl Machine<'_, '_> {
         self.modify(at, part, |machine, old| {
             let matches = equal.apply([old, machine.row(expected).get(machine.lane), Value::new(0)]);
             if matches.undefined != 0 {
+                machine.tell_undefined(1 << machine.lane, Use::Branch);
                 machine.doubt("exchanges an undefined value");
             }
             if matches.bits != 0 { machine.row(new).get(machine.lane) } else { old }
@@ -372,6 +384,9 @@ impl Machine<'_, '_> {
             let new = new(self, old);
             self.write(location, part, new);
             self.trace(location, size, true);
+            if new.undefined != 0 {
+                self.tell_undefined_write(location);
+            }
             self.changes += u64::from(new != old && !location.is_private());
             self.output.set(lane, old);
         }

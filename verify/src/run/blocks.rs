@@ -4,7 +4,7 @@ use super::access::{Location, MAX_GLOBAL_BYTES};
 use super::bytes::Bytes;
 use super::rows::{Mask, lanes};
 use super::{Machine, PAGE, Stop};
-use crate::observe::AccessKind;
+use crate::observe::{AccessKind, Use};
 use crate::program::{Access, Operand};
 use crate::scalar::Value;
 
@@ -23,6 +23,9 @@ impl Machine<'_, '_> {
         self.fill_buffer(size, Value::new(0));
         match location {
             Location::Nowhere => {}
+            Location::Lds { at, address } if self.setup.follows_marks => {
+                self.read_marked_block(at, address.into(), size)
+            }
             Location::Lds { at, .. } => self.buffer.copy_from(0, &self.memory.lds.bytes, at, size),
             Location::Private { at } => self.buffer.copy_from(0, &self.wave.private, at, size),
             Location::Global { address } => {
@@ -52,6 +55,7 @@ impl Machine<'_, '_> {
     fn block_length(&mut self, length: Operand) -> Result<u64, Stop> {
         let length = self.row(length).get(self.lane);
         if length.undefined != 0 {
+            self.tell_undefined(1 << self.lane, Use::Address);
             self.doubt("uses an undefined length");
         }
         let is_too_long =
@@ -119,6 +123,9 @@ impl Machine<'_, '_> {
         let target = self.locate(to, pointer, size, true)?;
         self.write_block(target, size as usize);
         self.trace(target, size, true);
+        if self.observer.is_some() && self.buffer.has_undefined(size as usize) {
+            self.tell_undefined_write(target);
+        }
         self.changes += u64::from(!target.is_private());
         Ok(target)
     }

@@ -113,6 +113,11 @@ impl Bytes {
         (at..at + size).position(|at| !self.is_written(at) && self.undefined[at] != 0)
     }
 
+    /// Whether any of the first bytes has an undefined bit.
+    pub fn has_undefined(&self, size: usize) -> bool {
+        self.undefined[..size].iter().any(|&bits| bits != 0)
+    }
+
     /// Whether any of these bytes is written.
     pub fn has_written(&self, at: usize, size: usize) -> bool {
         self.flags[at..at + size].iter().fold(0, |all, flags| all | flags) & WRITTEN != 0

@@ -131,7 +131,7 @@ impl Machine<'_, '_> {
                 Op::Wide(wide) => self.compute_wide(wide),
                 Op::Opaque(opaque) => self.compute_opaque(opaque),
                 Op::Assume(condition) => self.assume(*condition),
-                Op::WaveBarrier => {}
+                Op::WaveBarrier => self.tell_at(|observer, origin| observer.wave_barrier(origin)),
                 Op::Sleep => self.wave.polls += 1,
                 Op::DirectLoad(load) => self.direct_load(load)?,
                 Op::Fence { ordering, only } => self.fence(*ordering, *only),
@@ -180,6 +180,9 @@ impl Machine<'_, '_> {
         if let Some(goal) = self.setup.goal.filter(|goal| (goal.function, goal.op) == (function, op)) {
             self.record.gap = Some(self.gap(on, cases, goal.edge as usize));
             return Err(Stop::Steps);
+        }
+        if self.observer.is_some() && !self.program.functions[function as usize].is_latch(op as usize) {
+            self.tell_at(|observer, origin| observer.branch(origin, rest));
         }
         let undefined = self.row(on).marks.undefined & rest;
         if undefined != 0 {

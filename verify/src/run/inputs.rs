@@ -52,7 +52,7 @@ impl<'a> Machine<'a, '_> {
             for (part, &bits) in parameter.parts.iter().zip(scalars) {
                 let mut value = Value::new(bits);
                 if part.class == Class::Pointer(space::LDS) {
-                    let (name, byte) = (format!("argument {index}"), self.memory.undefined(8));
+                    let (name, byte) = (format!("argument {index}"), self.memory.unwritten());
                     let variable =
                         Variable { name, address: 0, size: self.launch.dynamic_lds, dimensions: Vec::new() };
                     value = Value::address(self.memory.lds.allocate(variable, LDS_ARGUMENT_ALIGN, byte));

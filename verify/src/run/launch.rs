@@ -2,8 +2,8 @@
 
 use crate::options::{Given, Options};
 use crate::processor::Processor;
-use crate::program::{Class, Kernel, Part};
-use crate::scalar::mask;
+use crate::program::{Class, Kernel, Part, space};
+use crate::scalar::{mask, signed};
 use crate::seed::{Pattern, mix};
 
 const DEFAULT_DYNAMIC_LDS: u64 = 1 << 16;
@@ -81,6 +81,19 @@ impl Launch {
             seed: options.seed,
             dynamic_lds: options.dynamic_lds.map_or(DEFAULT_DYNAMIC_LDS, u64::from),
         }
+    }
+
+    /// The value of each parameter, as a user would write it.
+    pub fn spelled_arguments(&self, kernel: &Kernel) -> Vec<String> {
+        let scalar = |(part, &bits): (&Part, &u64)| match part.class {
+            Class::Pointer(space::LDS) => "LDS".into(),
+            Class::Pointer(_) | Class::Extent | Class::Offset => format!("{bits:#x}"),
+            Class::Float(format) => format.decode(bits).to_string(),
+            Class::Integer if part.bits == 1 => bits.to_string(),
+            Class::Integer => signed(bits, part.bits).to_string(),
+        };
+        let arguments = kernel.parameters.iter().zip(&self.arguments);
+        arguments.map(|(p, bits)| Vec::from_iter(p.parts.iter().zip(bits).map(scalar)).join(",")).collect()
     }
 
     pub fn items(&self) -> usize {

@@ -77,7 +77,12 @@ impl<'a> Memory<'a> {
     }
 
     pub fn undefined(&self, bits: u8) -> Value {
-        undefined(self.setup, bits)
+        if self.setup.follows_marks { Value::new(0) } else { undefined(self.setup, bits) }
+    }
+
+    /// A byte of LDS that nothing has written.
+    pub fn unwritten(&self) -> Value {
+        undefined(self.setup, 8)
     }
 
     /// Whether the run has its variables in a frame.

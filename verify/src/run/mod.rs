@@ -14,6 +14,7 @@ mod gap;
 mod inputs;
 mod launch;
 mod lds;
+mod marks;
 mod matrix;
 mod memory;
 mod private;
@@ -66,6 +67,11 @@ pub(crate) struct Setup {
     pub taint: Option<Place>,
     /// Ends the run at this edge's branch, and measures how far it is from being taken.
     pub goal: Option<Goal>,
+    /// Keeps no trace, which would grow with the steps.
+    pub is_observed: bool,
+    /// As in [`crate::observe::Launch`].
+    pub survives_strays: bool,
+    pub follows_marks: bool,
     /// Set for AFTER.
     pub reference: Option<Reference>,
 }
@@ -178,6 +184,10 @@ struct Machine<'a, 's> {
     stack_bytes: usize,
     /// The lanes in which the running operation has read LDS bytes that nothing had written.
     unwritten: Mask,
+    /// The lanes whose value the running store has replaced with another.
+    overwritten: Mask,
+    /// Whether some access has been outside LDS.
+    has_strayed: bool,
     observer: Option<&'s mut dyn Observer>,
 }
 
@@ -218,6 +228,8 @@ pub(crate) fn run<'a>(
         changes: 0,
         stack_bytes: 0,
         unwritten: 0,
+        overwritten: 0,
+        has_strayed: false,
         observer: context.observer.map(|observer| -> &mut dyn Observer { observer }),
     };
     context.earlier.into_iter().for_each(|earlier| machine.memory.inherit(earlier));

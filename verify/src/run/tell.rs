@@ -3,8 +3,9 @@
 use super::Machine;
 use super::access::{Region, region};
 use super::rows::{MAX_LANES, Mask, lanes};
-use crate::observe::{self, AccessKind, Origin, Space, Use, View};
-use crate::program::{Access, Op, space};
+use crate::observe::{self, AccessKind, Observer, Origin, Space, Stray, Use, View};
+use crate::program::{Access, Op, Operand, Part, space};
+use crate::scalar::mask;
 
 impl Machine<'_, '_> {
     pub(super) fn origin(&self) -> Origin {
@@ -23,6 +24,8 @@ impl Machine<'_, '_> {
         let (mut addresses, [mut lds, mut global]) = ([0; MAX_LANES], [Mask::MIN; 2]);
         for lane in lanes(by) {
             match region(access.space, pointers[lane]) {
+                Region::Lds(address) if self.has_strayed && self.memory.lds.find(address, size).is_none() => {
+                }
                 Region::Lds(address) => (addresses[lane], lds) = (address, lds | 1 << lane),
                 Region::Global(address) => (addresses[lane], global) = (address, global | 1 << lane),
                 Region::Buffer(address) => {
@@ -62,6 +65,7 @@ impl Machine<'_, '_> {
                     ordering: access.ordering,
                     is_volatile: access.is_volatile,
                     unwritten: unwritten & lanes,
+                    overwritten: self.overwritten & lanes,
                 };
                 observer.access(&event, &View(&self.memory));
             }
@@ -69,9 +73,44 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn tell_undefined(&mut self, lanes: Mask, usage: Use) {
-        if lanes != 0 && self.observer.is_some() {
-            let origin = self.origin();
-            self.observer.iter_mut().for_each(|observer| observer.undefined(origin, lanes, usage));
+        if lanes == 0 || usage == Use::Kept && !self.setup.follows_marks {
+            return;
         }
+        self.tell_at(|observer, origin| observer.undefined(origin, lanes, usage));
+        if self.observer.as_ref().is_some_and(|observer| observer.has_seen_enough()) {
+            self.setup.steps = 0;
+        }
+    }
+
+    #[inline]
+    pub(super) fn tell_at(&mut self, event: impl FnOnce(&mut dyn Observer, Origin)) {
+        if self.observer.is_some() {
+            let origin = self.origin();
+            if let Some(observer) = &mut self.observer {
+                event(*observer, origin);
+            }
+        }
+    }
+
+    #[cold]
+    pub(super) fn tell_stray(&mut self, address: u64, size: u64, is_write: bool) {
+        let stray = Stray { origin: self.origin(), lane: self.lane, address, size, is_write };
+        self.has_strayed = true;
+        self.observer.iter_mut().for_each(|observer| observer.stray(&stray, &View(&self.memory)));
+    }
+
+    /// The lanes of a store that has just run whose bytes of LDS hold another value.
+    pub(super) fn find_overwritten(&self, to: &Access, pointers: &[u64], values: &[(Part, Operand)]) -> Mask {
+        let lds = &self.memory.lds;
+        let is_lost = |&lane: &usize| {
+            let Region::Lds(address) = region(to.space, pointers[lane]) else { return false };
+            values.iter().any(|&(part, value)| {
+                let found = lds.find(address + part.offset, part.size() as u64);
+                found.is_some_and(|at| {
+                    (lds.bytes.load(at, part.size()).bits ^ self.row(value).bits[lane]) & mask(part.bits) != 0
+                })
+            })
+        };
+        lanes(self.wave.frame.active).filter(is_lost).map(|lane| 1 << lane).sum()
     }
 }

@@ -52,6 +52,11 @@ impl Clocks {
         &self.waves[wave].now
     }
 
+    /// What an acquire fence would add to that.
+    pub fn offered(&self, wave: usize) -> &[u32] {
+        &self.waves[wave].offered
+    }
+
     /// The clock entry and the time of a wave's next access.
     pub fn stamp(&mut self, wave: usize, kind: AccessKind) -> (usize, u32) {
         if kind != AccessKind::DirectLoad {

@@ -19,6 +19,8 @@ pub struct Touch {
     /// The bits of the word that were accessed, and those of them that are undefined.
     pub mask: u32,
     pub undefined: u32,
+    /// How many accesses its wave had made before.
+    pub number: u32,
     pub item: u16,
     /// Its entry in a clock.
     pub thread: u8,
@@ -33,7 +35,7 @@ impl Touch {
         ((self.value ^ other.value) | (self.undefined ^ other.undefined)) & self.mask & other.mask == 0
     }
 
-    fn is_before(&self, clock: &[u32]) -> bool {
+    pub fn is_before(&self, clock: &[u32]) -> bool {
         self.time <= clock[usize::from(self.thread)]
     }
 
@@ -49,12 +51,19 @@ pub struct Word(SmallVec<[Touch; 2]>);
 impl Word {
     /// Reports the earlier accesses that `new` races with, and remembers it. `now` is its wave's clock.
     #[inline]
-    pub fn add(&mut self, new: Touch, now: &[u32], settled: &[u32], mut race: impl FnMut(&Touch)) {
+    pub fn add(
+        &mut self,
+        new: Touch,
+        now: &[u32],
+        settled: &[u32],
+        spares_same: bool,
+        mut race: impl FnMut(&Touch),
+    ) {
         let is_ordered = |old: &Touch| old.thread == new.thread || old.is_before(now);
         for old in &self.0 {
             let conflicts = (new.kind.writes() || old.kind.writes()) && old.mask & new.mask != 0;
             let is_safe = || is_ordered(old) || (old.is_atomic && new.is_atomic);
-            if conflicts && !is_safe() && !self.is_harmless(old, &new, is_ordered) {
+            if conflicts && !is_safe() && !(spares_same && self.is_harmless(old, &new, is_ordered)) {
                 race(old);
             }
         }
