@@ -11,6 +11,7 @@ mod lsp;
 mod new;
 mod profile;
 mod query;
+mod races;
 mod report;
 mod rewrite;
 mod rules;
@@ -37,6 +38,7 @@ enum Command {
     Explain(explain::Args),
     Report(report::Args),
     Profile(profile::Args),
+    Races(races::Args),
     Verify(verify::Args),
     Batch(batch::Args),
     Compare(compare::Args),
@@ -61,6 +63,7 @@ impl Cli {
             Command::Explain(args) => args.run(),
             Command::Report(args) => args.run(),
             Command::Profile(args) => args.run(),
+            Command::Races(args) => args.run(),
             Command::Batch(args) => args.run(),
             Command::Compare(args) => args.run(),
             Command::Generate(args) => args.run(),
