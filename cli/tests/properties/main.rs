@@ -4,6 +4,7 @@
 //! `LDS_CASES` sets the number of modules, and `LDS_SEED` picks others.
 
 mod backend;
+mod decisions;
 mod print;
 mod shape;
 

@@ -1,11 +1,7 @@
 //! On seeded random modules, every candidate has exactly one outcome, and the applied ones are what the
 //! rewrite did.
 
-#[path = "properties/print.rs"]
-mod print;
-#[path = "properties/shape.rs"]
-mod shape;
-
+use crate::{print, shape};
 use lds_engine::explain::{Decision, Explanation, Query};
 use lds_engine::{Engine, Ir, Module, Outcome, rules};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
