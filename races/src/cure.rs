@@ -2,8 +2,10 @@
 //! executes equally often.
 
 use crate::trial::{Bench, Trial};
+use itertools::Itertools;
 use lds_verify::observe::{Access, Clash, Observer, Origin, Racer, Site, Space, View};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy)]
 pub struct Cure {
@@ -24,18 +26,24 @@ pub fn cures(bench: &Bench, trial: &Trial, clashes: &[Clash]) -> Vec<Option<Cure
     bench.repeat(&trial.launch, &mut Steps(&mut tally));
 
     let key = |racer: Racer| (racer.item as usize / wave_size, racer.number);
-    let wanted = clashes.iter().flat_map(|clash| [clash.first, clash.second]).map(|racer| (key(racer), None));
+    let wanted = clashes.iter().flat_map(|clash| [clash.first, clash.second]).map(|racer| (key(racer), 0));
     let waves = vec![Default::default(); items.div_ceil(wave_size)];
-    let mut anchors = Anchors { common: tally.common(), waves, found: wanted.collect() };
+    let common = tally.common();
+    let mut anchors = Anchors { common: &common, waves, found: wanted.collect() };
     bench.repeat(&trial.launch, &mut Steps(&mut anchors));
 
-    let cure = |clash: &Clash| {
+    let gap = |clash: &Clash| {
         let [first, second] = [clash.first, clash.second].map(|racer| anchors.found[&key(racer)]);
-        let (_, before) = first.max(second).filter(|_| first != second)?;
-        Some(Cure { before, is_reversed: second < first })
+        Gap { between: first.min(second) + 1..=first.max(second), is_reversed: second < first, best: None }
     };
-    clashes.iter().map(cure).collect()
+    let mut choice = Choice { common: &common, passed: 0, gaps: clashes.iter().map(gap).collect() };
+    bench.repeat(&trial.launch, &mut Steps(&mut choice));
+    let cure = |gap: &Gap| gap.best.map(|(_, before)| Cure { before, is_reversed: gap.is_reversed });
+    choice.gaps.iter().map(cure).collect()
 }
+
+/// The instructions that every work-item executes equally often, and how often that is.
+type Common = FxHashMap<Site, u64>;
 
 /// Follows each wave's accesses and branches.
 trait Walker {
@@ -64,13 +72,9 @@ struct Tally {
 }
 
 impl Tally {
-    fn common(&self) -> FxHashSet<Site> {
-        let is_even = |counts: &Vec<u64>| counts.iter().all(|&count| count == counts[0]);
-        self.counts
-            .iter()
-            .filter(|(_, counts)| counts.as_ref().is_some_and(is_even))
-            .map(|(&site, _)| site)
-            .collect()
+    fn common(&self) -> Common {
+        let even = |counts: &[u64]| counts.iter().all_equal_value().ok().copied();
+        self.counts.iter().filter_map(|(&site, counts)| Some((site, even(counts.as_ref()?)?))).collect()
     }
 }
 
@@ -84,25 +88,46 @@ impl Walker for Tally {
     }
 }
 
-/// The last common instruction that a wave has come to, after how many others.
-type Anchor = Option<(u64, Site)>;
-
-/// Notes the anchors of some accesses, each known by its wave and its number.
-struct Anchors {
-    common: FxHashSet<Site>,
-    waves: Vec<(Anchor, u32)>,
-    found: FxHashMap<(usize, u32), Anchor>,
+/// Notes how many common instructions came up to some accesses, each known by its wave and its number.
+struct Anchors<'a> {
+    common: &'a Common,
+    /// The common instructions and the LDS accesses of each, so far.
+    waves: Vec<(u64, u32)>,
+    found: FxHashMap<(usize, u32), u64>,
 }
 
-impl Walker for Anchors {
+impl Walker for Anchors<'_> {
     fn step(&mut self, Origin { wave, site, .. }: Origin, _: u64, is_lds_access: bool) {
-        let (anchor, accesses) = &mut self.waves[wave];
-        if self.common.contains(&site) {
-            *anchor = Some((anchor.map_or(0, |(count, _)| count + 1), site));
-        }
+        let (passed, accesses) = &mut self.waves[wave];
+        *passed += u64::from(self.common.contains_key(&site));
         if is_lds_access {
-            self.found.entry((wave, *accesses)).and_modify(|found| *found = *anchor);
+            self.found.entry((wave, *accesses)).and_modify(|found| *found = *passed);
             *accesses = accesses.saturating_add(1);
+        }
+    }
+}
+
+/// The common instructions between two accesses, numbered from 1 as they run.
+struct Gap {
+    between: RangeInclusive<u64>,
+    is_reversed: bool,
+    best: Option<(u64, Site)>,
+}
+
+/// Picks the instruction of each gap that runs least often. There a barrier is cheapest, and is outside the loops
+/// that work-items may leave at different times on another launch.
+struct Choice<'a> {
+    common: &'a Common,
+    passed: u64,
+    gaps: Vec<Gap>,
+}
+
+impl Walker for Choice<'_> {
+    fn step(&mut self, Origin { wave, site, .. }: Origin, _: u64, _: bool) {
+        let Some(&count) = self.common.get(&site).filter(|_| wave == 0) else { return };
+        self.passed += 1;
+        for gap in self.gaps.iter_mut().filter(|gap| gap.between.contains(&self.passed)) {
+            gap.best = gap.best.filter(|&(least, _)| least < count).or(Some((count, site)));
         }
     }
 }

@@ -168,7 +168,7 @@ impl Describer<'_> {
             (.., Some(cure)) => {
                 mark(cure.before, Role::Cure, "a barrier before this would order them");
                 let wait = if racers[0].kind == AccessKind::DirectLoad { ", and wait for the load before it" } else { "" };
-                format!("put a barrier before {}, which every work-item reaches{wait}", line(&places[2]))
+                format!("put a barrier before {}, which every work-item of this launch reaches{wait}", line(&places[2]))
             }
             _ if self.trial.ending.stop.is_some() => "put a barrier between the two, where every work-item reaches it".into(),
             _ if racers[0].site == racers[1].site => "give each work-item an element of its own, let only one write it, or use an atomic".into(),

@@ -59,6 +59,16 @@ impl Fault {
         }
     }
 
+    /// Whether both are a race between the same two instructions, as after the barrier before a loop and the one in it.
+    pub fn is_same_race(&self, other: &Fault) -> bool {
+        let race = |fault: &Fault| {
+            let Detail::Race { clash: Clash { first, second, .. }, .. } = fault.detail else { return None };
+            let variable = fault.spot.as_ref()?.variable.clone();
+            Some((variable, fault.cause, first.site.min(second.site), first.site.max(second.site)))
+        };
+        race(self).is_some_and(|it| Some(it) == race(other))
+    }
+
     /// Whether another launch shows the same fault.
     pub fn is_like(&self, other: &Fault) -> bool {
         let name = |fault: &Fault| fault.spot.as_ref().map(|spot| spot.variable.clone());

@@ -1,5 +1,6 @@
 //! Chooses the launches to run where the user has left some part open.
 
+use crate::fault::Fault;
 use crate::report::Kind;
 use crate::trial::{Bench, Trial};
 use itertools::Itertools;
@@ -22,8 +23,8 @@ pub struct Launches<'a> {
     pub scope: Scope,
     /// The likeliest launch comes first. The others differ from it in the arguments that are not given.
     pub kept: Vec<Trial>,
-    /// A guess that another replaced, because it had faults.
-    pub replaced: Option<Trial>,
+    /// The guesses that others replaced, because they had faults.
+    pub replaced: Vec<Trial>,
     steps: u64,
 }
 
@@ -33,10 +34,15 @@ impl<'a> Launches<'a> {
         (launch.seed, launch.steps, launch.survives_strays) = (bench.options.seed, bench.options.steps, true);
         let first = bench.trial(launch)?;
         let mut launches =
-            Self { bench, scope, steps: first.ending.steps, kept: vec![first], replaced: None };
+            Self { bench, scope, steps: first.ending.steps, kept: vec![first], replaced: Vec::new() };
         launches.improve_guess();
         launches.vary_arguments();
-        launches.pass_guards();
+        launches.pass_guards(Some(GroupSize(launches.kept[0].launch.group_size)));
+        // `verify` drops a launch that goes astray, so it may get past a guard only with a smaller group.
+        if launches.kept.iter().all(|trial| trial.accesses.is_empty()) {
+            launches.pass_guards(None);
+        }
+        (1..launches.kept.len()).for_each(|index| launches.improve_group(index));
         Ok(launches)
     }
 
@@ -56,6 +62,16 @@ impl<'a> Launches<'a> {
         trial.ending.stop.is_none() && (!trial.accesses.is_empty() || !self.bench.has_lds(&self.scope))
     }
 
+    /// Whether other assumed arguments run the same instruction without the fault.
+    pub fn is_refuted(&self, fault: &Fault) -> bool {
+        self.kept.iter().any(|other| {
+            self.is_complete(other)
+                && other.has_run(fault.site())
+                && !other.has(Kind::OutOfBounds)
+                && !other.faults.iter().any(|it| it.is_like(fault))
+        })
+    }
+
     fn try_launch(&mut self, mut launch: Launch) -> Option<Trial> {
         let limit = self.bench.options.steps;
         let is_settled = self.kept.iter().any(|trial| self.is_complete(trial));
@@ -63,45 +79,54 @@ impl<'a> Launches<'a> {
         launch.steps = if is_settled { usual.clamp(1, limit) } else { limit };
         let trial = (self.steps / EFFORT < limit).then(|| self.bench.trial(launch).ok())??;
         self.steps = self.steps.saturating_add(trial.ending.steps);
-        Some(trial)
+        // Such as with a shift by an argument that is too large.
+        (!trial.is_undefined || self.kept[0].is_undefined).then_some(trial)
     }
 
     /// A kernel that goes astray on a guessed launch is most likely meant for another.
     fn improve_guess(&mut self) {
         if self.kept[0].stopped_by(&Cause::Steps) && self.scope.reads_grid {
-            self.consider(|launch| launch.groups[0] = LARGE_GRID);
+            self.consider(0, |launch| launch.groups[0] = LARGE_GRID);
         }
         let guess = &self.kept[0];
         let may_be_data = guess.has(Kind::OutOfBounds) || !self.is_complete(guess);
         if may_be_data && !self.bench.subject.launch.is_data_given && !guess.stopped_by(&Cause::Unsupported) {
-            self.consider(|launch| launch.data = Data::Ints);
+            self.consider(0, |launch| launch.data = Data::Ints);
         }
+        self.improve_group(0);
+    }
+
+    fn improve_group(&mut self, index: usize) {
+        let is_astray = |trial: &Trial| trial.has(Kind::OutOfBounds) || trial.stopped_by(&Cause::Crash);
+        let was_astray = is_astray(&self.kept[index]);
         for group in self.groups() {
-            let guess = &self.kept[0];
-            // A smaller group would only hide an unwritten read.
+            let guess = &self.kept[index];
+            // A smaller group would only hide an unwritten read, and a narrower one a race.
             let is_larger = group.iter().product::<u32>() >= guess.items();
-            let may_be_group = guess.has(Kind::OutOfBounds)
-                || guess.stopped_by(&Cause::Crash)
-                || guess.has(Kind::Uninitialised) && is_larger;
+            let is_wider = group[0] > guess.launch.group_size[0].max(guess.wave_size as u32);
+            let is_unwritten = guess.has(Kind::Uninitialised);
+            let may_be_group = is_astray(guess)
+                || is_unwritten && is_larger
+                || was_astray && is_wider && (is_unwritten || guess.may_race());
             if may_be_group && group != guess.launch.group_size {
-                self.consider(|launch| launch.group_size = group);
+                self.consider(index, |launch| launch.group_size = group);
             }
         }
     }
 
     /// Takes a changed guess if it has less wrong with it.
-    fn consider(&mut self, change: impl FnOnce(&mut Launch)) {
-        let mut launch = self.kept[0].launch.clone();
+    fn consider(&mut self, index: usize, change: impl FnOnce(&mut Launch)) {
+        let mut launch = self.kept[index].launch.clone();
         change(&mut launch);
         let Some(trial) = self.try_launch(launch) else { return };
-        let guess = &self.kept[0];
-        let flaws =
-            |it: &Trial| (it.has(Kind::OutOfBounds), !self.is_complete(it), it.has(Kind::Uninitialised));
+        let guess = &self.kept[index];
+        let flaws = |it: &Trial| {
+            (it.has(Kind::OutOfBounds), !self.is_complete(it), it.has(Kind::Uninitialised), it.may_race())
+        };
         let mut faults = guess.faults.iter().filter(|fault| fault.kind() != Kind::DivergentBarrier);
         let is_fair = self.is_complete(&trial) && faults.all(|fault| trial.has_run(fault.site()));
         if is_fair && !trial.has(Kind::OutOfBounds) && flaws(&trial) < flaws(guess) {
-            let old = std::mem::replace(&mut self.kept[0], trial);
-            self.replaced.get_or_insert(old);
+            self.replaced.push(std::mem::replace(&mut self.kept[index], trial));
         }
     }
 
@@ -140,7 +165,7 @@ impl<'a> Launches<'a> {
     }
 
     /// `verify` solves for the arguments and the group index that take the branches which no launch has taken.
-    fn pass_guards(&mut self) {
+    fn pass_guards(&mut self, group_size: Option<GroupSize>) {
         let (open, base) = (self.open_arguments(), self.kept[0].launch.clone());
         let is_covered = |launches: &Self| {
             launches
@@ -155,7 +180,7 @@ impl<'a> Launches<'a> {
         }
         let options = lds_verify::Options {
             seed: base.seed,
-            group_size: Some(GroupSize(base.group_size)),
+            group_size,
             arguments: base.arguments.clone(),
             dynamic_lds: base.dynamic_lds,
             orders: 1,

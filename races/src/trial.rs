@@ -30,6 +30,8 @@ pub struct Trial {
     pub barriers: FxHashSet<Site>,
     /// All but the races.
     pub faults: Vec<Fault>,
+    /// Whether `poison` became an address or decided a branch, so that what followed means nothing.
+    pub is_undefined: bool,
     /// The possible races, which [`Bench::races`] looks into.
     groups: Vec<Group>,
 }
@@ -37,6 +39,10 @@ pub struct Trial {
 impl Trial {
     pub fn has(&self, kind: Kind) -> bool {
         self.faults.iter().any(|fault| fault.kind() == kind)
+    }
+
+    pub fn may_race(&self) -> bool {
+        !self.groups.is_empty()
     }
 
     pub fn has_run(&self, site: Site) -> bool {
@@ -70,13 +76,14 @@ impl Bench<'_> {
         let mut watch = Watch::new(self, launch.group_size.iter().product::<u32>() as usize);
         let ending = observe::run(&self.code.program, self.kernel(), &launch, &mut watch)?;
         let unwritten = self.unwritten_reads(&watch, &launch);
-        let Watch { strays, barriers, clashes, wave_size, sites, .. } = watch;
+        let Watch { strays, barriers, clashes, wave_size, sites, is_undefined, .. } = watch;
         let strays = strays.into_values().map(|(fault, _)| fault);
         Ok(Trial {
             faults: strays.chain(unwritten).chain(barriers.divergence.or(barriers.partial)).collect(),
             groups: clashes.groups.into_values().collect(),
             accesses: sites,
             barriers: barriers.sites,
+            is_undefined,
             launch,
             ending,
             wave_size,

@@ -40,20 +40,13 @@ impl<'a> Verdict<'a> {
         Describer { bench: self.bench, trial, launch: describe::launch(self.launches, trial) }
     }
 
-    /// Whether other assumed arguments run the same instruction without the fault.
-    fn is_refuted(&self, fault: &Fault) -> bool {
-        self.launches.kept.iter().any(|other| {
-            self.launches.is_complete(other)
-                && other.has_run(fault.site())
-                && !other.has(Kind::OutOfBounds)
-                && !other.faults.iter().any(|it| it.is_like(fault))
-        })
-    }
-
     /// The trials that count: not those that only go astray because of what was assumed.
     fn sort_out(&mut self) -> Vec<&'a Trial> {
         let is_astray = |trial: &Trial| {
-            trial.faults.iter().any(|fault| fault.kind() == Kind::OutOfBounds && self.is_refuted(fault))
+            trial
+                .faults
+                .iter()
+                .any(|fault| fault.kind() == Kind::OutOfBounds && self.launches.is_refuted(fault))
         };
         let (astray, counted): (Vec<_>, Vec<_>) =
             self.launches.kept.iter().partition(|trial| is_astray(trial));
@@ -82,7 +75,7 @@ impl<'a> Verdict<'a> {
             .iter()
             .filter(|fault| !is_known(fault))
             .cloned()
-            .partition(|fault| self.is_refuted(fault));
+            .partition(|fault| self.launches.is_refuted(fault));
         refuted.iter().for_each(|fault| self.doubt(trial, fault));
 
         let describer = self.describer(trial);
@@ -91,7 +84,9 @@ impl<'a> Verdict<'a> {
         let cures = cure::cures(self.bench, trial, &races.iter().filter_map(clash).collect_vec());
         for (fault, cure) in races.into_iter().zip(cures).chain(faults.into_iter().map(|fault| (fault, None)))
         {
-            self.kernel.findings.push(describer.finding(&fault, cure));
+            if !self.known.iter().any(|it| it.is_same_race(&fault)) {
+                self.kernel.findings.push(describer.finding(&fault, cure));
+            }
             self.known.push(fault);
         }
         for fault in harmless {

@@ -59,6 +59,31 @@ done:
   ret void
 }
 
+; CHECK: once_for_all_trips faulty race/read-write:tile
+define amdgpu_kernel void @once_for_all_trips(ptr addrspace(1) %out) #0 {
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr i32, ptr addrspace(3) @tile, i32 %id
+  %mirror = xor i32 %id, 127
+  %far = getelementptr i32, ptr addrspace(3) @tile, i32 %mirror
+  %result = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  br label %loop
+loop:
+  %trip = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %value = add i32 %trip, %id
+  store i32 %value, ptr addrspace(3) %own
+  %got = load i32, ptr addrspace(3) %far
+  store i32 %got, ptr addrspace(1) %result
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  %next = add i32 %trip, 1
+  %more = icmp ult i32 %next, 3
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
 ; CHECK: next_trip_waits clean
 define amdgpu_kernel void @next_trip_waits(ptr addrspace(1) %out) #0 {
 entry:

@@ -91,6 +91,26 @@ define amdgpu_kernel void @discarded(ptr addrspace(1) %out) #0 {
   ret void
 }
 
+; Two undefined values are not the same value.
+; CHECK: undefined_value faulty race/read-write:tile
+define amdgpu_kernel void @undefined_value(ptr addrspace(1) %out) #0 {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr i32, ptr addrspace(3) @tile, i32 %id
+  %mirror = xor i32 %id, 127
+  %far = getelementptr i32, ptr addrspace(3) @tile, i32 %mirror
+  %result = getelementptr i32, ptr addrspace(1) %out, i32 %id
+  %unknown = freeze i32 poison
+  store i32 %unknown, ptr addrspace(3) %own
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  %next = add i32 %unknown, 1
+  store i32 %next, ptr addrspace(3) %own
+  %got = load i32, ptr addrspace(3) %far
+  store i32 %got, ptr addrspace(1) %result
+  ret void
+}
+
 ; CHECK: kept faulty race/read-write:tile
 define amdgpu_kernel void @kept(ptr addrspace(1) %out) #0 {
   %id = call i32 @llvm.amdgcn.workitem.id.x()

@@ -37,6 +37,8 @@ pub struct Watch<'a> {
     /// The variables that were read where nothing had written, by their starts.
     pub unwritten: IndexMap<u64, Spot>,
     pub uses_undefined: bool,
+    /// Whether one steered the run before any unwritten LDS was read.
+    pub is_undefined: bool,
 }
 
 impl<'a> Watch<'a> {
@@ -54,6 +56,7 @@ impl<'a> Watch<'a> {
             strays: IndexMap::new(),
             unwritten: IndexMap::new(),
             uses_undefined: false,
+            is_undefined: false,
         }
     }
 }
@@ -125,8 +128,9 @@ impl Observer for Watch<'_> {
         self.barriers.pass();
     }
 
-    fn undefined(&mut self, _: Origin, _: u64, _: Use) {
+    fn undefined(&mut self, _: Origin, _: u64, usage: Use) {
         self.uses_undefined = true;
+        self.is_undefined |= matches!(usage, Use::Address | Use::Branch) && self.unwritten.is_empty();
     }
 
     fn end(&mut self, wave: usize) {

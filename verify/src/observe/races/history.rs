@@ -80,8 +80,11 @@ impl Word {
             write.kind.writes() && !write.is_outdated && is_ordered(&Touch { time: write.since, ..**write })
         };
         let known = || self.0.iter().filter(is_source).fold(0, |mask, write| mask | write.mask);
+        // An undefined value may be another each time, which only a read can tell.
+        let is_certain = old.kind.writes() && new.kind.writes() || new.undefined & old.mask == 0;
         ![old.kind, new.kind].contains(&AccessKind::Update)
             && old.has_value_of(new)
+            && is_certain
             && (new.kind.writes() || old.mask & new.mask & !known() == 0)
     }
 
