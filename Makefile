@@ -38,7 +38,7 @@ package: plugin
 	packaging/build-deb.sh $(OUT) $(TARGET)/package
 
 bench: build
-	$(NEED) compile test
+	$(NEED) compile test bench
 	python3 bench/run.py
 
 $(VENV)/installed: scripts/lint-requirements.txt

@@ -1,4 +1,4 @@
-"""Times `lds-opt profile` on real kernels, and shows that its memory does not grow with the steps."""
+"""Times `lds-opt profile` and `races` on real kernels, and shows that their memory does not grow with the steps."""
 
 import statistics
 from pathlib import Path
@@ -7,21 +7,28 @@ import measure
 import speed
 from measure import LDS_OPT
 
-ENDLESS = measure.ROOT / "tests/profile/stops.ll"
+ENDLESS = Path(__file__).resolve().parent / "endless.ll"
+# `races` ends with 1 if it finds something.
+EXIT_CODES = {"profile": (0,), "races": (0, 1)}
 
 
-def compare(kernels: list[Path], manifest: Path) -> None:
+def usages(command: str, kernels: list[Path], manifest: Path) -> list[tuple[str, speed.Usage]]:
+    def best(*arguments: object) -> speed.Usage:
+        return speed.best(3, [LDS_OPT, command, *arguments], codes=EXIT_CODES[command])[0]
+
     rows = []
-    if kernels:
-        runs = {path.stem: speed.best(3, [LDS_OPT, "profile", path, "--launch", manifest, "--strict"])[0] for path in kernels}
+    if runs := {path.stem: best(path, "--launch", manifest, "--strict") for path in kernels}:
         slowest = max(runs, key=lambda name: runs[name].seconds)
         median = speed.Usage(
             statistics.median(usage.seconds for usage in runs.values()),
             statistics.median(usage.megabytes for usage in runs.values()),
         )
         rows += [(f"the median of {len(runs)} real kernels", median), (f"the slowest, {slowest}", runs[slowest])]
-    for steps in (40_000, 4_000_000):
-        command = [LDS_OPT, "profile", ENDLESS, "--kernel", "endless", "--steps", steps]
-        rows.append((f"an endless kernel, {steps:,} steps", speed.once(command)))
-    lines = [[work, f"{usage.seconds:.2f} s", f"{usage.megabytes:.0f} MiB"] for work, usage in rows]
-    measure.print_table("profile", [["work", "time", "memory"], *lines])
+    return rows + [(f"an endless kernel, {steps:,} steps", best(ENDLESS, "--steps", steps)) for steps in (40_000, 4_000_000)]
+
+
+def compare(kernels: list[Path], manifest: Path) -> None:
+    for command in EXIT_CODES:
+        rows = usages(command, kernels, manifest)
+        lines = [[work, f"{usage.seconds:.2f} s", f"{usage.megabytes:.0f} MiB"] for work, usage in rows]
+        measure.print_table(command, [["work", "time", "memory"], *lines])

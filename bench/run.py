@@ -8,6 +8,7 @@ import counts
 import gencase
 import measure
 import quality
+import races
 import speed
 
 WORK = measure.ROOT / "target/bench"
@@ -66,6 +67,7 @@ def main() -> None:
         large = {kernels: generate(f"kernels{kernels}", 1, kernels) for kernels in (1000, 10000)}
         speed.compare(corpora, WORK / "generated", large, WORK)
         counts.compare(kernels, arguments.kernels / "MANIFEST.tsv")
+        races.compare(WORK)
 
 
 if __name__ == "__main__":

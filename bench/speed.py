@@ -18,19 +18,19 @@ class Usage:
     megabytes: float
 
 
-def once(command: Sequence[object]) -> Usage:
+def once(command: Sequence[object], codes: Sequence[int] = (0,)) -> Usage:
     start = time.perf_counter()
     process = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, resources = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
+    if process.returncode not in codes:
         raise subprocess.CalledProcessError(process.returncode, process.args)
     return Usage(time.perf_counter() - start, resources.ru_maxrss / 1024)
 
 
-def best(runs: int, *commands: Sequence[object]) -> list[Usage]:
+def best(runs: int, *commands: Sequence[object], codes: Sequence[int] = (0,)) -> list[Usage]:
     """The fastest run of each command. They take turns, so that a busy moment hits all alike."""
-    rounds = [[once(command) for command in commands] for _ in range(runs)]
+    rounds = [[once(command, codes) for command in commands] for _ in range(runs)]
     return [min(usages, key=lambda usage: usage.seconds) for usages in zip(*rounds, strict=True)]
 
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: install-deps.sh GROUP...
-# Installs what Debian lacks for these groups: build, compile, test, lint, package.
+# Installs what Debian lacks for these groups: build, compile, test, lint, package, bench.
 set -euo pipefail
 
 rust_version=1.95
@@ -10,6 +10,7 @@ declare -A packages=(
   [test]="llvm-22-tools chromium cmake dpkg-dev neovim parallel procps python3"
   [lint]="python3 python3-venv shellcheck"
   [package]="dpkg-dev"
+  [bench]="oclgrind"
 )
 
 fail() {

@@ -8,7 +8,8 @@ mapfile -t shell < <(git grep --untracked -lE '^#!.*[/ ](ba)?sh$' -- ':!*.md' ':
 mapfile -t python < <(git ls-files --cached --others --exclude-standard '*.py')
 
 shellcheck "${shell[@]}"
-"$venv/bin/ruff" check --no-cache --line-length 120 "${python[@]}"
+# Without `src`, ruff would take the crate races/ for a Python package.
+"$venv/bin/ruff" check --no-cache --config 'src = []' --line-length 120 "${python[@]}"
 # One at a time, because scripts in different folders may have the same name. Any may import from bench/.
 for script in "${python[@]}"; do
   MYPYPATH=bench "$venv/bin/mypy" --strict --no-error-summary --cache-dir "$venv/mypy" "$script"
