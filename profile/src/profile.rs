@@ -119,7 +119,7 @@ pub struct Access {
     pub counts: Counts,
     /// Other data, or other values of arguments that were not given, gave other counts.
     pub varies: bool,
-    /// Its LDS instruction with the most conflicts. Only the first eight accesses with conflicts have it.
+    /// Its LDS instruction with the most conflicts. Only the first ten accesses with conflicts have it.
     pub worst: Option<Worst>,
 }
 

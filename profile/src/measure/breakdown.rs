@@ -12,8 +12,8 @@ use lds_verify::observe::Site;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-/// How many accesses keep their lanes' addresses.
-const WORST: usize = 8;
+/// How many accesses keep their lanes' addresses: as many as the text lists by default.
+const WORST: usize = 10;
 pub const PRIVATE_ARRAY: &str = "private array";
 
 pub struct Breakdown<'a> {
