@@ -1,4 +1,4 @@
-//! The control flow of one function: predecessors, dominators and loops.
+//! The control flow of one function: predecessors and dominators.
 
 use crate::lists::Lists;
 use crate::query::successors;
@@ -16,7 +16,6 @@ pub(crate) struct Flow {
     parents: Vec<Option<BlockId>>,
     /// Each block's subtree, as positions in `preorder`. Empty if it is unreachable.
     subtrees: Vec<std::ops::Range<u32>>,
-    depths: std::cell::OnceCell<Vec<u32>>,
 }
 
 impl Flow {
@@ -46,7 +45,6 @@ impl Flow {
             predecessors: Lists::new(len, &pairs),
             parents,
             subtrees: vec![0..0; len],
-            depths: Default::default(),
         };
         flow.number(&postorder.into_iter().map(block).collect::<Vec<_>>());
         flow
@@ -114,51 +112,13 @@ impl Flow {
         Some(Lists::new(self.parents.len(), &pairs))
     }
 
-    /// The number of natural loops around `block`.
-    fn depth(&self, block: BlockId) -> u32 {
-        self.depths.get_or_init(|| self.loop_depths())[self.index(block)]
-    }
-
-    fn loop_depths(&self) -> Vec<u32> {
-        let len = self.parents.len();
-        // Inner loops come first, and are then passed in one step, by way of their header.
-        let mut enclosing: Vec<Option<BlockId>> = vec![None; len];
-        let mut outermost = enclosing.clone();
-        let mut depths = vec![0; len];
-        for &header in self.preorder.iter().rev() {
-            let mut work: Vec<_> = self
-                .predecessors(header)
-                .iter()
-                .copied()
-                .filter(|&latch| self.dominates(header, latch))
-                .collect();
-            depths[self.index(header)] = u32::from(!work.is_empty());
-            while let Some(block) = work.pop() {
-                match outermost[self.index(block)] {
-                    _ if block == header => continue,
-                    Some(outer) => work.push(outer),
-                    None => {
-                        enclosing[self.index(block)] = Some(header);
-                        work.extend(self.predecessors(block));
-                    }
-                }
-                outermost[self.index(block)] = Some(header);
-            }
-        }
-        for &block in &self.preorder {
-            depths[self.index(block)] +=
-                enclosing[self.index(block)].map_or(0, |header| depths[self.index(header)]);
-        }
-        depths
+    /// The blocks that branch back to `header`, which dominates them.
+    pub fn latches(&self, header: BlockId) -> impl Iterator<Item = BlockId> {
+        self.predecessors(header).iter().copied().filter(move |&latch| self.dominates(header, latch))
     }
 }
 
 impl crate::Facts<'_> {
-    /// The number of natural loops around `inst` in its function.
-    pub fn loop_depth(&self, inst: InstId) -> u32 {
-        self.flow(self.module.function_of(inst)).depth(self.module.insts[inst].block)
-    }
-
     /// Whether `a` and `b` are different instructions of one function, and every path to `b` passes `a`.
     pub fn dominates(&self, a: InstId, b: InstId) -> bool {
         let (function, first, second) =

@@ -51,7 +51,7 @@ pub(crate) fn fold(operation: &Operation, a: i64, b: i64, bits: u32) -> Option<i
 }
 
 /// Sign extension keeps the unsigned order, so the width does not matter.
-fn compare(predicate: Predicate, a: i64, b: i64) -> bool {
+pub(crate) fn compare(predicate: Predicate, a: i64, b: i64) -> bool {
     let (ua, ub) = (a as u64, b as u64);
     match predicate {
         Predicate::Eq => a == b,

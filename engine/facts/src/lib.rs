@@ -7,13 +7,19 @@ mod accesses;
 mod calls;
 mod clashes;
 mod divergence;
+mod estimates;
 mod flow;
 mod graph;
 mod integers;
 mod linkage;
 mod lists;
 mod locals;
+mod loops;
+mod objects;
 mod paths;
+#[expect(dead_code, reason = "the proofs about work-items will read the rest")]
+mod program;
+mod proofs;
 mod query;
 mod ranges;
 mod references;
@@ -22,9 +28,14 @@ mod runs;
 mod sharp;
 mod signals;
 mod uses;
+mod values;
 
-pub use accesses::{Access, Accesses, Address, Fold, Index, Object};
+pub use accesses::{Access, Accesses, Address, Fold, Index};
+pub use estimates::{Estimates, Likely, Sample};
+pub use loops::{Counter, Loop};
+pub use objects::Object;
 pub use paths::{Exclusion, ExclusionKind, Hop};
+pub use proofs::{Known, Traced};
 pub use uses::Use;
 
 use graph::{Graph, Kernels};
@@ -32,10 +43,11 @@ use itertools::Itertools;
 use lds_model::intrinsics::Intrinsic;
 use lds_model::ir::{Module, Role, Value};
 use lds_model::{FunctionId, GlobalId, InstId};
-use lists::Lists;
+use lists::{Cells, Lists, cells};
+use objects::PerObject;
 use references::References;
-use rustc_hash::FxHashSet;
-use std::cell::OnceCell;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 /// How to decide what a kernel can run.
@@ -46,13 +58,6 @@ pub enum Reach {
     /// Constants and function pointers are followed from each kernel.
     #[default]
     Sharp,
-}
-
-/// A result for each function, global or instruction, computed on demand.
-type Cells<T> = Vec<OnceCell<Box<T>>>;
-
-fn cells<T>(len: usize) -> Cells<T> {
-    std::iter::repeat_with(OnceCell::new).take(len).collect()
 }
 
 /// What is known about a module.
@@ -76,17 +81,31 @@ pub struct Facts<'m> {
     trees: Cells<paths::Tree>,
     plain_trees: Cells<paths::Tree>,
     flows: Cells<flow::Flow>,
+    forests: Cells<loops::forest::Forest>,
     locals: Cells<locals::Locals>,
     group_bounds: Cells<[u32; 3]>,
     /// The calls of `llvm.assume`, sorted.
     assumptions: OnceCell<Vec<InstId>>,
     result_sources: OnceCell<Vec<divergence::Sources>>,
     divergences: Cells<divergence::Divergence>,
-    variable_accesses: Cells<accesses::Known>,
-    alloca_accesses: OnceCell<Cells<accesses::Known>>,
+    accesses: PerObject<accesses::Local>,
     signalled: OnceCell<Vec<bool>>,
     events: OnceCell<clashes::Events>,
     timelines: Cells<Option<clashes::Timeline>>,
+    lazy: OnceCell<Lazy>,
+}
+
+/// The results of the address analysis. Lowering alone needs none of them.
+struct Lazy {
+    calls: Cells<Option<Vec<InstId>>>,
+    copies: Cells<values::Copies>,
+    loops: Cells<Vec<Loop>>,
+    /// `None` for a value that nothing ever gives.
+    bits: RefCell<FxHashMap<proofs::bits::Key, Option<Known>>>,
+    dynamic: OnceCell<proofs::overlap::Dynamic>,
+    traced: PerObject<Traced>,
+    programs: Cells<program::Program>,
+    estimates: Cells<estimates::Cached>,
 }
 
 impl<'m> Facts<'m> {
@@ -120,9 +139,9 @@ impl<'m> Facts<'m> {
             trees: cells(functions),
             plain_trees: cells(functions),
             flows: cells(functions),
+            forests: cells(functions),
             locals: cells(functions),
-            variable_accesses: cells(module.globals.len()),
-            alloca_accesses: OnceCell::new(),
+            accesses: PerObject::new(),
             group_bounds: cells(functions),
             assumptions: OnceCell::new(),
             result_sources: OnceCell::new(),
@@ -130,6 +149,7 @@ impl<'m> Facts<'m> {
             signalled: OnceCell::new(),
             events: OnceCell::new(),
             timelines: cells(functions),
+            lazy: OnceCell::new(),
         };
         if reach == Reach::Sharp && facts.kernels.iter().any(|&kernel| facts.leads_to_lds(kernel)) {
             facts.sharp = sharp::graph(&facts, &address_taken);
@@ -195,6 +215,20 @@ impl<'m> Facts<'m> {
     /// The instructions that use the result of `inst`, once for each operand.
     pub fn users(&self, inst: InstId) -> &[InstId] {
         &self.users.get_or_init(|| references::inst_users(self.module))[inst.index()]
+    }
+
+    fn lazy(&self) -> &Lazy {
+        let functions = self.module.functions.len();
+        self.lazy.get_or_init(|| Lazy {
+            calls: cells(functions),
+            copies: cells(functions),
+            loops: cells(functions),
+            bits: RefCell::default(),
+            dynamic: OnceCell::new(),
+            traced: PerObject::new(),
+            programs: cells(functions),
+            estimates: cells(functions),
+        })
     }
 
     fn graph(&self) -> &Graph {

@@ -1,6 +1,14 @@
 //! Many short lists in one allocation.
 
+use std::cell::OnceCell;
 use std::ops::Index;
+
+/// A result for each function, global or instruction, computed on demand.
+pub(crate) type Cells<T> = Vec<OnceCell<Box<T>>>;
+
+pub(crate) fn cells<T>(len: usize) -> Cells<T> {
+    std::iter::repeat_with(OnceCell::new).take(len).collect()
+}
 
 /// A list for each of the keys `0..len`.
 #[derive(Debug)]

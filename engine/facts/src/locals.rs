@@ -6,7 +6,7 @@ use crate::flow::Flow;
 use crate::lists::Lists;
 use crate::query::{is_cast, successors};
 use lds_model::ir::{Detail, Module, Op, Value};
-use lds_model::{BlockId, FunctionId, InstId};
+use lds_model::{BlockId, FunctionId, InstId, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
@@ -26,6 +26,8 @@ pub(crate) enum Term {
 /// A phi that an alloca would need.
 pub(crate) struct Merge {
     pub block: BlockId,
+    /// What the alloca holds.
+    pub ty: Option<TypeId>,
     pub inputs: Vec<(BlockId, Term)>,
 }
 
@@ -84,12 +86,16 @@ impl Locals {
                 insts.iter().map(|&inst| &module.insts[inst]).filter(|inst| inst.operation.op == Op::Store);
             let (mut work, mut seen) =
                 (stores.map(|store| store.block).collect::<Vec<_>>(), FxHashSet::default());
+            let ty = insts.iter().find_map(|&inst| match module.insts[inst].operation.detail {
+                Detail::Memory { ty, .. } => Some(ty),
+                _ => None,
+            });
             while let Some(block) = work.pop() {
                 steps = steps.saturating_sub(frontiers[flow.index(block)].len());
                 for &block in frontiers[flow.index(block)].iter().filter(|&&block| seen.insert(block)) {
                     steps = steps.saturating_sub(flow.predecessors(block).len());
                     pairs.push((flow.index(block) as u32, (self.merges.len(), variable)));
-                    self.merges.push(Merge { block, inputs: Vec::new() });
+                    self.merges.push(Merge { block, ty, inputs: Vec::new() });
                     work.push(block);
                 }
             }

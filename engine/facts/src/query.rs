@@ -74,3 +74,10 @@ pub(crate) fn result_type(module: &Module, function: FunctionId) -> Option<TypeI
     let ret = ends.map(|end| &module.insts[end].operation).find(|end| end.op == Op::Ret)?;
     module.type_of(*ret.operands.first()?)
 }
+
+/// The width of a pointer, or of an integer of at most 64 bits.
+pub(crate) fn width(module: &Module, value: Value) -> Option<u32> {
+    let ty = module.type_of(value)?;
+    let pointer = || module.types.space(ty).map(|_| 8 * module.types[ty].store_size as u32);
+    module.types.bits(ty).or_else(pointer).filter(|&bits| bits <= 64)
+}

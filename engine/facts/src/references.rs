@@ -1,10 +1,11 @@
 //! Who refers to each value.
 
-use crate::lists::Lists;
+use crate::lists::{Cells, Lists, cells};
 use crate::query::parts;
 use lds_model::ir::{ConstantKind, Module, Value};
 use lds_model::{ConstantId, FunctionId, GlobalId, InstId};
 use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
 
 /// One place where a value is named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,10 +15,12 @@ pub(crate) struct Reference {
     pub operand: u32,
 }
 
-/// The references to instructions, globals, functions, and constants that have operands.
+/// The references to instructions, parameters, globals, functions, and constants that have operands.
 pub(crate) struct References<'m> {
     module: &'m Module,
     lists: Lists<Reference>,
+    /// For each function, the references to each parameter. Few are asked for.
+    parameters: OnceCell<Cells<Lists<Reference>>>,
 }
 
 impl<'m> References<'m> {
@@ -40,12 +43,29 @@ impl<'m> References<'m> {
         for (index, function) in module.functions.iter().enumerate() {
             add(Value::Function(FunctionId::new(index)), &function.extras);
         }
-        Self { module, lists: Lists::new(keys(module), &pairs) }
+        Self { module, lists: Lists::new(keys(module), &pairs), parameters: OnceCell::new() }
     }
 
     /// The places that name `value` itself.
     pub fn direct(&self, value: Value) -> &[Reference] {
-        key(self.module, value).map_or(&[], |key| &self.lists[key])
+        match value {
+            Value::Argument(function, index) => &self.to_parameters(function)[index as usize],
+            _ => key(self.module, value).map_or(&[], |key| &self.lists[key]),
+        }
+    }
+
+    fn to_parameters(&self, id: FunctionId) -> &Lists<Reference> {
+        self.parameters.get_or_init(|| cells(self.module.functions.len()))[id.index()].get_or_init(|| {
+            let (function, mut pairs) = (&self.module.functions[id], Vec::new());
+            for inst in function.inst_ids() {
+                for (operand, &value) in (0..).zip(&self.module.insts[inst].operation.operands) {
+                    if let Value::Argument(_, index) = value {
+                        pairs.push((index, Reference { user: Value::Inst(inst), operand }));
+                    }
+                }
+            }
+            Box::new(Lists::new(function.parameters.len(), &pairs))
+        })
     }
 
     /// The instructions, initialisers and functions that hold `value`, through constants and aliases.

@@ -2,9 +2,9 @@
 //! compiled at `-O0` and `-O2`, and must give the same answers at both.
 
 use itertools::Itertools;
-use lds_facts::{Access, ExclusionKind, Facts, Object, Reach};
+use lds_facts::{Access, ExclusionKind, Facts, Known, Likely, Loop, Object, Reach, Sample};
 use lds_llvm::Ir;
-use lds_model::ir::{Module, Op};
+use lds_model::ir::{Module, Op, Value};
 use lds_model::{FunctionId, GlobalId, InstId};
 use std::path::Path;
 use std::process::Command;
@@ -45,6 +45,43 @@ impl Case<'_> {
 
     fn each_access(&self, variable: &str, describe: impl Fn(&Access) -> String) -> String {
         self.sharp.accesses(Object::Variable(self.global(variable))).list.iter().map(describe).join("; ")
+    }
+
+    /// A variable, or `KERNEL.N` for what a parameter points into.
+    fn object(&self, name: &str) -> Object {
+        match name.split_once('.').and_then(|(kernel, index)| Some((kernel, index.parse().ok()?))) {
+            Some((kernel, index)) => Object::Argument(self.function(kernel), index),
+            None => Object::Variable(self.global(name)),
+        }
+    }
+
+    fn object_name(&self, object: Object) -> String {
+        match object {
+            Object::Variable(global) => self.module.globals[global].name.clone(),
+            Object::Argument(kernel, index) => format!("{}.{index}", self.names([kernel])),
+            Object::Alloca(_) => "alloca".into(),
+        }
+    }
+
+    /// The values that `function` passes to `@show`.
+    fn shown(&self, function: &str) -> impl Iterator<Item = Value> {
+        let (module, show) = (self.module, Some(self.function("show")));
+        let calls = module.functions[self.function(function)].inst_ids();
+        calls.filter(move |&it| module.callee(it) == show).map(|it| module.insts[it].operation.operands[0])
+    }
+
+    /// For each access of `object`, what `describe` says of its runs and samples in a group of this width.
+    fn each_estimate(
+        &self,
+        [kernel, width, object]: [&str; 3],
+        describe: fn(u64, &[Sample]) -> String,
+    ) -> String {
+        let likely = Likely::new([width.parse().unwrap(), 1, 1], 64, None);
+        let estimates = self.sharp.estimates(self.function(kernel), &likely);
+        let accesses = self.sharp.traced(self.object(object)).list.iter();
+        accesses
+            .map(|it| describe(estimates.runs(it.inst), estimates.samples(it.inst, it.operand)))
+            .join("; ")
     }
 
     fn answer(&self, question: &[&str]) -> String {
@@ -98,6 +135,29 @@ impl Case<'_> {
                     format!("{} {}", self.module.globals[variable].name, self.place(inst))
                 })
             }
+            ["traced", object] => {
+                let traced = facts.traced(self.object(object));
+                let escape = traced.escape.map(|inst| format!("escapes at {}", self.place(inst)));
+                let partners = traced.partners.iter().map(|&it| format!("with {}", self.object_name(it)));
+                traced.list.iter().map(describe_access).chain(escape).chain(partners).join("; ")
+            }
+            ["loops", function] => facts.loops(self.function(function)).iter().map(describe_loop).join("; "),
+            ["known", function] => {
+                let known = |value| facts.known(self.function(function), value);
+                self.shown(function).map(known).map(describe_known).join("; ")
+            }
+            ["offsets", object] => {
+                let pointer =
+                    |it: &Access| self.module.insts[it.inst].operation.operands[it.operand as usize];
+                let accesses = facts.traced(self.object(object)).list.iter();
+                accesses.map(|it| describe_known(facts.known_offset(pointer(it)))).join("; ")
+            }
+            ["runs", kernel, width, object] => {
+                self.each_estimate([kernel, width, object], |runs, _| runs.to_string())
+            }
+            ["samples", kernel, width, object] => {
+                self.each_estimate([kernel, width, object], describe_samples)
+            }
             _ => panic!("unknown question {question:?}"),
         }
     }
@@ -114,6 +174,32 @@ fn describe_access(access: &Access) -> String {
         access.offset_align.min(1024),
         flag(!access.exclusive, " shared")
     )
+}
+
+/// Such as `depth 1 step 4 bounded trips 8`.
+fn describe_loop(found: &Loop) -> String {
+    let counter = found.counter.map_or(String::new(), |counter| {
+        format!(" step {}{}", counter.step, if counter.bound.is_some() { " bounded" } else { "" })
+    });
+    let trips =
+        found.max_trips.filter(|&trips| trips < 1 << 24).map_or("?".into(), |trips| trips.to_string());
+    format!("depth {}{counter} trips {trips}", found.depth)
+}
+
+/// Such as `4n+1 to 61`: the known low bits and the greatest value.
+fn describe_known(known: Known) -> String {
+    let period = 1u128 << (known.zeros | known.ones).trailing_ones();
+    let max = if known.max < 1 << 24 { known.max.to_string() } else { "?".into() };
+    let general = || format!("{period}n+{} to {max}", u128::from(known.ones) % period);
+    known.as_constant().map_or_else(general, |value| value.to_string())
+}
+
+/// Such as `2 of 64 lanes 128 apart`: the runs with each number of lanes and distance between the first two.
+fn describe_samples(_: u64, samples: &[Sample]) -> String {
+    let distance = |lanes: &[(u8, u32)]| lanes.get(1).map_or(0, |it| i64::from(it.1) - i64::from(lanes[0].1));
+    let counts = samples.iter().map(|it| ((it.lanes.len(), distance(&it.lanes)), it.count));
+    let counts = counts.into_grouping_map().sum().into_iter().sorted();
+    counts.map(|((lanes, distance), count)| format!("{count} of {lanes} lanes {distance} apart")).join(", ")
 }
 
 /// Such as `8 + 128*[0,31]! + 4*[?]`, where `!` marks a divergent index.

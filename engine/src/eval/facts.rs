@@ -148,7 +148,7 @@ impl Eval<'_, '_> {
                 let (variable, function) = (state.variable_of[&global], self.input.module.function_of(inst));
                 state.find_site(&Site::Uses { variable, function, maker: None }).is_some()
             }
-            Object::Alloca(_) => true,
+            Object::Alloca(_) | Object::Argument(..) => true,
         };
         let all = |object| {
             (0..self.input.facts.bare_accesses(object).list.len()).map(move |index| Access { object, index })

@@ -1,9 +1,9 @@
 //! Which constant offsets the back end would like to fold into `ds_*` instructions. It is an estimate, for
 //! choosing among layouts.
 
-use super::{Access, Object};
-use crate::Facts;
+use super::Access;
 use crate::query::{is_cast, space_of};
+use crate::{Facts, Object};
 use itertools::Itertools;
 use lds_model::ir::{Detail, Module, Op, Value};
 use lds_model::types::space;

@@ -1,8 +1,7 @@
 //! The work-group that a kernel seems to be written for. It is an estimate, and nothing sound may rest on it.
 
-use super::Object;
 use super::folds::split;
-use crate::Facts;
+use crate::{Facts, Object};
 use lds_model::intrinsics::Meaning;
 use lds_model::ir::{Module, Op, Value};
 use lds_model::{FunctionId, GlobalId};

@@ -8,22 +8,14 @@ mod guess;
 
 pub use folds::Fold;
 
-use crate::Facts;
-use crate::query::{constant, is_cast, space_of};
+use crate::references::Reference;
+use crate::{Facts, Object};
 use congruence::Congruence;
-use effect::{Effect, effect};
-use lds_model::ir::{ConstantKind, Linkage, Module, Op, Value};
-use lds_model::types::space;
-use lds_model::{FunctionId, GlobalId, InstId};
+use effect::{Effect, Touch, effect, is_nowhere, is_null, subtracted};
+use lds_model::ir::{Linkage, Op, Value};
+use lds_model::{FunctionId, InstId};
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
-
-/// A piece of memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Object {
-    Variable(GlobalId),
-    Alloca(InstId),
-}
 
 /// What is done with an object's address.
 #[derive(Clone, Debug, Default)]
@@ -50,11 +42,18 @@ pub struct Access {
     pub dma: bool,
     /// The pointer can point into no other object.
     pub exclusive: bool,
-    /// The largest power of two, up to 2^32, known to divide the offset from the object's start. It is 1
-    /// unless the access is exclusive.
+    /// The largest power of two, up to 2^32, known to divide the offset from the object's start. Outside
+    /// [`Facts::traced`] it is 1 unless the access is exclusive.
     pub offset_align: u64,
-    /// Always `None` in [`Facts::bare_accesses`].
+    /// Always `None` in [`Facts::bare_accesses`] and [`Facts::traced`].
     pub address: Option<Address>,
+}
+
+impl Access {
+    pub(crate) fn new(inst: InstId, operand: u32, touch: Touch, exclusive: bool, offset_align: u64) -> Self {
+        let Touch { size, align, reads, writes, dma } = touch;
+        Self { inst, operand, size, align, reads, writes, dma, exclusive, offset_align, address: None }
+    }
 }
 
 /// An offset from an object's start: `offset` plus each index times its stride, with no wrapping.
@@ -79,7 +78,7 @@ pub struct Index {
 }
 
 /// An object's accesses, without and with their addresses.
-pub(crate) struct Known {
+pub(crate) struct Local {
     root: Value,
     bare: Accesses,
     /// Something other than an access may depend on the bits of the address.
@@ -93,11 +92,11 @@ type Derived = FxHashMap<Value, Option<Congruence>>;
 impl Facts<'_> {
     /// The accesses through pointers derived from `object`. Pointers are not followed into calls or memory.
     pub fn accesses(&self, object: Object) -> &Accesses {
-        let known = self.known(object);
-        known.addressed.get_or_init(|| {
-            let mut accesses = known.bare.clone();
+        let local = self.local(object);
+        local.addressed.get_or_init(|| {
+            let mut accesses = local.bare.clone();
             for access in accesses.list.iter_mut().filter(|access| access.exclusive) {
-                access.address = address::address(self, known.root, access.inst, access.operand);
+                access.address = address::address(self, local.root, access.inst, access.operand);
             }
             accesses
         })
@@ -105,70 +104,64 @@ impl Facts<'_> {
 
     /// The same list as [`accesses`](Self::accesses) without the addresses, which are most of the work.
     pub fn bare_accesses(&self, object: Object) -> &Accesses {
-        &self.known(object).bare
+        &self.local(object).bare
     }
 
     /// The alignment that the accesses of `object` claim or that the hardware needs for them. `None` if the
     /// address has some other use, which may rely on any alignment.
     pub fn needed_align(&self, object: Object) -> Option<u64> {
-        let Known { bare, shows_address, .. } = self.known(object);
+        let Local { bare, shows_address, .. } = self.local(object);
         // What a copy from device memory needs is documented only for its narrow forms.
         let is_known = !shows_address && bare.list.iter().all(|access| !access.dma);
         is_known.then(|| bare.list.iter().map(|access| access.align).max().unwrap_or(1))
     }
 
-    fn known(&self, object: Object) -> &Known {
-        let (cell, root) = match object {
-            Object::Variable(global) => (&self.variable_accesses[global.index()], Value::Global(global)),
-            Object::Alloca(inst) => {
-                let cells = self.alloca_accesses.get_or_init(|| crate::cells(self.module.insts.len()));
-                (&cells[inst.index()], Value::Inst(inst))
-            }
-        };
-        cell.get_or_init(|| Box::new(self.collect_accesses(root)))
+    fn local(&self, object: Object) -> &Local {
+        self.accesses
+            .of(self.module, object)
+            .get_or_init(|| Box::new(self.collect_accesses(object.pointer())))
     }
 
-    fn collect_accesses(&self, root: Value) -> Known {
+    fn collect_accesses(&self, root: Value) -> Local {
         let module = self.module;
         let derived = self.derive(root);
         let is_own = |value| derived.get(&value).is_some_and(Option::is_some);
         let (mut list, mut escapes, mut compares) = (Vec::new(), Vec::new(), Vec::new());
         let mut shows_address = false;
+        let mut escape = |user| match user {
+            Value::Inst(inst) => escapes.push(inst),
+            Value::Constant(_) => {
+                escapes.extend(self.references.outermost(user).iter().filter_map(|at| match at.user {
+                    Value::Inst(inst) => Some(inst),
+                    _ => None,
+                }))
+            }
+            _ => {}
+        };
         for (&pointer, offset) in &derived {
-            for at in self.references.direct(pointer) {
-                match (at.user, effect(module, at.user, at.operand)) {
-                    (Value::Inst(inst), Effect::Touch(effect::Touch { size, align, reads, writes, dma })) => {
-                        let (exclusive, offset_align) =
-                            (offset.is_some(), offset.map_or(1, Congruence::align));
-                        let (operand, address) = (at.operand, None);
-                        list.push(Access {
-                            inst,
-                            operand,
-                            size,
-                            align,
-                            reads,
-                            writes,
-                            dma,
-                            exclusive,
-                            offset_align,
-                            address,
-                        });
+            for &Reference { user, operand } in self.references.direct(pointer) {
+                match (user, effect(module, user, operand)) {
+                    (Value::Inst(inst), Effect::Touch(touch)) => {
+                        let offset_align = offset.map_or(1, Congruence::align);
+                        list.push(Access::new(inst, operand, touch, offset.is_some(), offset_align));
                     }
                     (Value::Inst(inst), Effect::Compare) => {
-                        let other = module.insts[inst].operation.operands[1 - at.operand as usize];
-                        let is_null = matches!(constant(module, other), Some(ConstantKind::Zero))
-                            || is_nowhere(module, other);
-                        compares.extend((!is_null && !is_own(other)).then_some(inst));
+                        let other = module.insts[inst].operation.operands[1 - operand as usize];
+                        compares.extend((!is_null(module, other) && !is_own(other)).then_some(inst));
                     }
-                    (Value::Inst(inst), Effect::Escape) => escapes.push(inst),
-                    (Value::Constant(_), Effect::Escape) => {
-                        escapes.extend(self.references.outermost(at.user).iter().filter_map(
-                            |at| match at.user {
-                                Value::Inst(inst) => Some(inst),
-                                _ => None,
-                            },
-                        ));
+                    (_, Effect::Integer) => {
+                        let is_inside = |at: &Reference| {
+                            subtracted(module, at.user).is_some_and(|both| both.into_iter().all(is_own))
+                        };
+                        let users = self.references.direct(user);
+                        shows_address |= users.iter().any(is_inside);
+                        match user {
+                            Value::Inst(_) if !users.is_empty() && users.iter().all(is_inside) => {}
+                            Value::Inst(_) => escape(user),
+                            _ => users.iter().filter(|at| !is_inside(at)).for_each(|at| escape(at.user)),
+                        }
                     }
+                    (_, Effect::Escape) => escape(user),
                     (_, Effect::Masked | Effect::Nothing) => shows_address = true,
                     _ => {}
                 }
@@ -180,7 +173,7 @@ impl Facts<'_> {
         leaves.dedup();
         let escape = escapes.into_iter().chain(compares).min();
         let (bare, shows_address) = (Accesses { list, escape, leaves }, shows_address || escape.is_some());
-        Known { root, bare, shows_address, addressed: OnceCell::new() }
+        Local { root, bare, shows_address, addressed: OnceCell::new() }
     }
 
     fn derive(&self, root: Value) -> Derived {
@@ -226,18 +219,5 @@ impl Facts<'_> {
             }
         }
         merges
-    }
-}
-
-/// Whether no access may go through `pointer`. `ptr addrspace(3) null` is not such a one: it is address 0.
-fn is_nowhere(module: &Module, pointer: Value) -> bool {
-    let is_flat_null = |value| {
-        matches!(constant(module, value), Some(ConstantKind::Zero))
-            && space_of(module, value) == Some(space::FLAT)
-    };
-    match constant(module, pointer) {
-        Some(ConstantKind::Undefined) => true,
-        Some(ConstantKind::Expression(cast)) => is_cast(cast.op) && is_flat_null(cast.operands[0]),
-        _ => is_flat_null(pointer),
     }
 }

@@ -14,7 +14,7 @@ const MAX_GUARDS: usize = 48;
 const MAX_PIECES: usize = 16;
 
 /// `left predicate right`. Each comparison is listed both ways round.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Guard {
     pub left: Term,
     pub predicate: Predicate,
@@ -137,7 +137,7 @@ fn swapped(predicate: Predicate) -> Predicate {
     opposite(predicate, &[(Ult, Ugt), (Ule, Uge), (Slt, Sgt), (Sle, Sge)])
 }
 
-fn negated(predicate: Predicate) -> Predicate {
+pub(crate) fn negated(predicate: Predicate) -> Predicate {
     use Predicate::*;
     opposite(predicate, &[(Eq, Ne), (Ult, Uge), (Ule, Ugt), (Slt, Sge), (Sle, Sgt)])
 }

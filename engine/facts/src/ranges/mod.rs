@@ -55,10 +55,12 @@ impl<'f, 'm> Ranges<'f, 'm> {
 
     /// The range of `value`, an integer of `bits` bits, where `guards` hold.
     pub fn ask(&mut self, value: Value, bits: u32, guards: &[Guard]) -> Interval {
+        self.ask_term(self.locals.resolve(value), bits, guards)
+    }
+
+    pub fn ask_term(&mut self, term: Term, bits: u32, guards: &[Guard]) -> Interval {
         self.steps = STEPS;
-        Some(self.of_value(value, bits, guards))
-            .filter(|range| !range.is_empty())
-            .unwrap_or(Interval::full(bits))
+        Some(self.of(term, bits, guards)).filter(|range| !range.is_empty()).unwrap_or(Interval::full(bits))
     }
 
     /// The width of `value`, if it is an integer of at most 64 bits.
@@ -301,8 +303,14 @@ impl<'f, 'm> Ranges<'f, 'm> {
 }
 
 impl Facts<'_> {
+    /// The shape of the kernel's work-groups, if it is required or promised.
+    pub(crate) fn fixed_shape(&self, kernel: FunctionId) -> Option<[u32; 3]> {
+        let promised = self.module.launches.get(&kernel).filter(|launch| launch.is_promised);
+        self.module.functions[kernel].group_shape.or(promised.and_then(|launch| launch.group_shape))
+    }
+
     /// The most work-items along each axis, in any kernel that reaches `id`.
-    fn group_bounds(&self, id: FunctionId) -> [u32; 3] {
+    pub(crate) fn group_bounds(&self, id: FunctionId) -> [u32; 3] {
         **self.group_bounds[id.index()].get_or_init(|| {
             let function = &self.module.functions[id];
             if function.role == Role::Kernel {
@@ -315,7 +323,7 @@ impl Facts<'_> {
                     .filter(|sizes| !sizes.is_empty() && *sizes.start() > 0)
                     .map_or(MAX_GROUP_SIZE, |sizes| *sizes.end());
                 return Box::new(
-                    function.group_shape.unwrap_or([flat; 3]).map(|size| size.clamp(1, MAX_GROUP_SIZE)),
+                    self.fixed_shape(id).unwrap_or([flat; 3]).map(|size| size.clamp(1, MAX_GROUP_SIZE)),
                 );
             }
             let kernels = self.reachers(id).iter().map(|&kernel| self.group_bounds(kernel));
