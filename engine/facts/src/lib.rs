@@ -4,6 +4,7 @@
 //! analysis is bounded by steps and falls back to the answer that forbids a rewrite.
 
 mod accesses;
+mod annotations;
 mod calls;
 mod clashes;
 mod divergence;
@@ -17,7 +18,6 @@ mod locals;
 mod loops;
 mod objects;
 mod paths;
-#[expect(dead_code, reason = "the proofs about work-items will read the rest")]
 mod program;
 mod proofs;
 mod query;
@@ -31,11 +31,12 @@ mod uses;
 mod values;
 
 pub use accesses::{Access, Accesses, Address, Fold, Index};
+pub use annotations::Annotations;
 pub use estimates::{Estimates, Likely, Sample};
 pub use loops::{Counter, Loop};
 pub use objects::Object;
 pub use paths::{Exclusion, ExclusionKind, Hop};
-pub use proofs::{Known, Traced};
+pub use proofs::{Barrier, Hazard, Hazards, Known, Sharing, Touchers, Traced, WaveTrips};
 pub use uses::Use;
 
 use graph::{Graph, Kernels};
@@ -63,6 +64,7 @@ pub enum Reach {
 /// What is known about a module.
 pub struct Facts<'m> {
     pub module: &'m Module,
+    annotations: Annotations,
     references: References<'m>,
     kernels: Vec<FunctionId>,
     sites: Lists<uses::Site>,
@@ -106,6 +108,11 @@ struct Lazy {
     traced: PerObject<Traced>,
     programs: Cells<program::Program>,
     estimates: Cells<estimates::Cached>,
+    walks: Cells<Option<proofs::items::walk::Walk>>,
+    sharing: PerObject<Sharing>,
+    barrier_calls: OnceCell<Vec<InstId>>,
+    barriers: Cells<Vec<Barrier>>,
+    orders: Cells<proofs::ordering::Order>,
 }
 
 impl<'m> Facts<'m> {
@@ -125,6 +132,7 @@ impl<'m> Facts<'m> {
             module,
             plainly_reached: plain.reached_from(kernels.iter().map(|kernel| kernel.index())),
             leads_to_lds: plain.leading_to(users),
+            annotations: Annotations::default(),
             references,
             kernels,
             sites,
@@ -156,6 +164,11 @@ impl<'m> Facts<'m> {
         }
         (facts.uses, facts.reachers) = uses::reach(module, facts.graph(), &facts.sites, &facts.kernels);
         facts
+    }
+
+    /// With what the IR says beyond the module. Without it, proofs about global memory assume the worst.
+    pub fn with_annotations(self, annotations: Annotations) -> Self {
+        Self { annotations, lazy: OnceCell::new(), ..self }
     }
 
     /// The kernels that have a body.
@@ -228,6 +241,11 @@ impl<'m> Facts<'m> {
             traced: PerObject::new(),
             programs: cells(functions),
             estimates: cells(functions),
+            walks: cells(functions),
+            sharing: PerObject::new(),
+            barrier_calls: OnceCell::new(),
+            barriers: cells(functions),
+            orders: cells(functions),
         })
     }
 

@@ -6,6 +6,11 @@ use lds_model::intrinsics::Synchronisation;
 use lds_model::ir::{ConstantKind, Detail, Function, Op};
 use lds_model::{FunctionId, InstId};
 
+/// Whether a fence's scope holds a whole work-group. The `-one-as` forms do not wait for LDS.
+pub(crate) fn is_wide_scope(scope: &str) -> bool {
+    matches!(scope, "workgroup" | "cluster" | "agent" | "")
+}
+
 /// How a call of a declaration makes waves wait. Without a row in the table, LLVM's attributes decide.
 pub(crate) fn synchronisation_of(declaration: &Function) -> Synchronisation {
     match declaration.intrinsic() {

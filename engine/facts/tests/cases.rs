@@ -1,10 +1,14 @@
 //! Checks the lines `? QUESTION => ANSWER` in the comments of every file in `tests/cases`. HIP files are
-//! compiled at `-O0` and `-O2`, and must give the same answers at both.
+//! compiled at `-O0` and `-O2`, and must give the same answers at both. In a file that says `PROMISED`,
+//! a kernel's only group size is promised.
+
+mod common;
 
 use itertools::Itertools;
-use lds_facts::{Access, ExclusionKind, Facts, Known, Likely, Loop, Object, Reach, Sample};
+use lds_facts::{Access, Barrier, ExclusionKind, Facts, Known, Likely, Loop, Object, Reach, Sample};
 use lds_llvm::Ir;
 use lds_model::ir::{Module, Op, Value};
+use lds_model::types::space;
 use lds_model::{FunctionId, GlobalId, InstId};
 use std::path::Path;
 use std::process::Command;
@@ -84,6 +88,28 @@ impl Case<'_> {
             .join("; ")
     }
 
+    /// For each barrier, such as `lds, global in a wave, needs 0`: where it has hazards, and the barriers that it
+    /// relies on to have none between waves.
+    fn hazards(&self, kernel: FunctionId) -> String {
+        let barriers = self.sharp.barriers(kernel);
+        let describe = |barrier: &Barrier| {
+            let hazards = self.sharp.hazards(kernel, barrier.inst);
+            let spaces =
+                [(space::LDS, "lds"), (space::GLOBAL, "global")].into_iter().filter_map(|(space, name)| {
+                    let is_within =
+                        hazards.list.iter().filter(|it| it.space == space).map(|it| it.within_wave).min()?;
+                    Some(format!("{name}{}", if is_within { " in a wave" } else { "" }))
+                });
+            let trips = hazards.wave_trips.map(|it| format!("a wave if {:?} {}", it.predicate, it.bound));
+            let relied = barriers.iter().positions(|it| hazards.relies_on.contains(&it.inst)).join(" ");
+            let needs = (hazards.list.iter().all(|it| it.within_wave) && !relied.is_empty())
+                .then(|| format!("needs {relied}"));
+            let free = hazards.list.is_empty().then(|| "free".into());
+            free.into_iter().chain(spaces).chain(trips).chain(needs).join(", ")
+        };
+        barriers.iter().map(describe).join("; ")
+    }
+
     fn answer(&self, question: &[&str]) -> String {
         let facts = &self.sharp;
         match *question {
@@ -158,6 +184,19 @@ impl Case<'_> {
             ["samples", kernel, width, object] => {
                 self.each_estimate([kernel, width, object], describe_samples)
             }
+            ["hazards", kernel] => self.hazards(self.function(kernel)),
+            ["fences", kernel] => {
+                facts.barriers(self.function(kernel)).iter().map(|it| it.fences.len()).join(" ")
+            }
+            ["sharing", object] => format!("{:?}", facts.sharing(self.object(object))),
+            ["touched", object] => {
+                format!("{:?}", facts.touched_bytes(self.object(object)).unwrap_or(0..u64::MAX))
+            }
+            ["touchers", kernel, object, offset] => {
+                let found =
+                    facts.touchers(self.function(kernel), self.object(object), offset.parse().unwrap(), 64);
+                format!("{:?} in {:?}", found.items, found.waves)
+            }
             _ => panic!("unknown question {question:?}"),
         }
     }
@@ -220,16 +259,28 @@ fn compile(path: &Path, level: &str) -> Vec<u8> {
     output.stdout
 }
 
-fn read(name: &str, ir: &[u8]) -> Module {
-    Ir::parse(name, ir).unwrap_or_else(|error| panic!("{name}: {error:?}")).read()
+/// Promises one row of work-items to each kernel whose launch bounds allow only one size.
+fn promise_sizes(module: &mut Module) {
+    for kernel in module.function_ids() {
+        let bounds = module.functions[kernel].attribute("amdgpu-flat-work-group-size");
+        if let Some(Ok(size)) = bounds.map(|bounds| bounds.split(',').all_equal_value()) {
+            let shape = [size.parse().unwrap(), 1, 1];
+            let launch = module.launches.entry(kernel).or_default();
+            (launch.group_shape, launch.is_promised) = (Some(shape), true);
+        }
+    }
 }
 
 /// The wrong answers that `ir` gives to the questions in `source`.
 fn check(name: &str, source: &str, ir: &[u8]) -> Vec<String> {
-    let module = read(name, ir);
+    let ir = Ir::parse(name, ir).unwrap_or_else(|error| panic!("{name}: {error:?}"));
+    let mut module = ir.read();
+    if source.contains("PROMISED") {
+        promise_sizes(&mut module);
+    }
     let case = Case {
         module: &module,
-        sharp: Facts::new(&module, Reach::Sharp),
+        sharp: Facts::new(&module, Reach::Sharp).with_annotations(common::annotations(&ir, &module)),
         plain: Facts::new(&module, Reach::CallGraph),
     };
     for (sharp, plain) in case.sharp.uses().iter().zip_eq(case.plain.uses()) {

@@ -4,14 +4,12 @@ use crate::calls::{Callee, callee};
 use crate::graph::Edge;
 use crate::lists::Lists;
 use crate::query::{constant, is_lds};
-use crate::signals::synchronisation_of;
+use crate::signals::{is_wide_scope, synchronisation_of};
 use crate::{Facts, Object};
 use lds_model::intrinsics::Synchronisation;
 use lds_model::ir::{ConstantKind, Detail, Module, Ordering};
 use lds_model::{GlobalId, InstId};
 
-/// The scopes that hold a whole work-group. Their `-one-as` forms do not wait for LDS.
-const WIDE_SCOPES: [&str; 4] = ["workgroup", "cluster", "agent", ""];
 /// The id of the work-group's barrier in `s.barrier.signal` and `s.barrier.wait`.
 const GROUP_BARRIER: i64 = -1;
 
@@ -95,7 +93,7 @@ fn synchronisation(module: &Module, inst: InstId) -> Option<Event> {
             releases: *ordering != Ordering::Acquire,
             acquires: *ordering != Ordering::Release,
         };
-        return (!partial && WIDE_SCOPES.contains(&&**scope)).then_some(fence);
+        return (!partial && is_wide_scope(scope)).then_some(fence);
     } else if callee(module, inst)? != Callee::Leaf {
         return None;
     } else if let Some(ConstantKind::Assembly(text)) = constant(module, *operation.operands.last()?) {

@@ -309,19 +309,22 @@ impl Facts<'_> {
         self.module.functions[kernel].group_shape.or(promised.and_then(|launch| launch.group_shape))
     }
 
+    /// The most work-items that the kernel's launch bounds allow.
+    pub(crate) fn most_items(&self, kernel: FunctionId) -> u32 {
+        let sizes = self.module.functions[kernel].attribute("amdgpu-flat-work-group-size");
+        let sizes = sizes.and_then(|sizes| sizes.split_once(','));
+        let sizes = sizes.and_then(|(min, max)| Some(min.trim().parse().ok()?..=max.trim().parse().ok()?));
+        // The back end ignores a range that it cannot meet.
+        let sizes = sizes.filter(|sizes| !sizes.is_empty() && *sizes.start() > 0);
+        sizes.map_or(MAX_GROUP_SIZE, |sizes| MAX_GROUP_SIZE.min(*sizes.end()))
+    }
+
     /// The most work-items along each axis, in any kernel that reaches `id`.
     pub(crate) fn group_bounds(&self, id: FunctionId) -> [u32; 3] {
         **self.group_bounds[id.index()].get_or_init(|| {
             let function = &self.module.functions[id];
             if function.role == Role::Kernel {
-                let sizes =
-                    function.attribute("amdgpu-flat-work-group-size").and_then(|sizes| sizes.split_once(','));
-                let sizes =
-                    sizes.and_then(|(min, max)| Some(min.trim().parse().ok()?..=max.trim().parse().ok()?));
-                // The back end ignores a range that it cannot meet.
-                let flat = sizes
-                    .filter(|sizes| !sizes.is_empty() && *sizes.start() > 0)
-                    .map_or(MAX_GROUP_SIZE, |sizes| *sizes.end());
+                let flat = self.most_items(id);
                 return Box::new(
                     self.fixed_shape(id).unwrap_or([flat; 3]).map(|size| size.clamp(1, MAX_GROUP_SIZE)),
                 );

@@ -1,7 +1,10 @@
 //! Holds proofs and estimates to what the interpreter does.
 
 mod claims;
+#[path = "../common/mod.rs"]
+mod common;
 mod conflicts;
+mod generate;
 mod record;
 
 use itertools::Itertools;
@@ -13,12 +16,59 @@ use lds_verify::observe::{Data, Launch};
 use record::Record;
 use std::path::PathBuf;
 
+/// `LDS_SEEDS` asks for more.
+const SEEDS: u64 = 60;
+
+#[test]
+fn random_kernels_do_what_is_proved() {
+    let seeds = std::env::var("LDS_SEEDS").map_or(SEEDS, |seeds| seeds.parse().unwrap());
+    let (mut checked, mut total) = (claims::Checked::new(), (0, 0));
+    for seed in 0..seeds {
+        let shape = [[128, 1, 1], [16, 8, 1], [32, 1, 1], [24, 3, 1], [96, 1, 1]][seed as usize % 5];
+        let reads_indices = seed % 3 == 0;
+        let text = generate::kernel(seed, shape, reads_indices);
+        let ir = Ir::parse("random.ll", text.as_bytes()).unwrap_or_else(|error| panic!("{error:?}\n{text}"));
+        let (program, mut module) = (Program::from_module(ir.module()), ir.read());
+        let kernel = module.function_ids().find(|&id| module.functions[id].name == "k").unwrap();
+        let launch = module.launches.entry(kernel).or_default();
+        (launch.group_shape, launch.is_promised) = (Some(shape), seed % 7 != 0);
+        let facts = Facts::new(&module, Reach::Sharp).with_annotations(common::annotations(&ir, &module));
+        for argument in [0, 5] {
+            println!("seed {seed}, argument {argument}");
+            let mut launch = Launch::new(shape);
+            (launch.arguments, launch.seed) = (vec![format!("0={argument}").parse().unwrap()], seed);
+            let record = Record::new(&program, &module, kernel, &launch);
+            claims::check(&facts, &record, &generate::counters(&record))
+                .into_iter()
+                .for_each(|(kind, n)| *checked.entry(kind).or_default() += n);
+            // What depends on no memory is estimated exactly, but for the trips that are left out.
+            if !reads_indices {
+                let likely = Likely::new(shape, record.wave_size as u32, None).with_argument(0, argument);
+                let (estimated, counted) =
+                    (conflicts::estimated(&facts, &record, &likely).0, conflicts::counted(&record));
+                total = (total.0 + estimated.abs_diff(counted), total.1 + counted);
+            }
+        }
+    }
+    println!("{checked:#?}; estimates miss {} of {} conflicts", total.0, total.1);
+    let kinds = ["offsets", "touchers", "private objects", "objects of a wave", "hazards"];
+    for kind in kinds.into_iter().chain([
+        "barriers with no hazard",
+        "barriers of a wave",
+        "barriers in trips of a wave",
+        "barriers of LDS",
+    ]) {
+        assert!(checked.contains_key(kind), "no {kind} were checked");
+    }
+    assert!(total.1 > 0 && total.0 <= total.1 / 10);
+}
+
 /// Prints a table for the kernels that `MANIFEST.tsv` in the folder `LDS_KERNELS` lists.
 #[test]
 #[ignore = "needs a folder of kernels"]
 fn real_kernels_do_what_is_proved() {
     let folder = PathBuf::from(std::env::var_os("LDS_KERNELS").expect("LDS_KERNELS names a folder"));
-    println!("file\ttraced\tcounted\testimated\tsamples\toffsets");
+    println!("file\ttraced\tconflicts\testimated\tmost samples\tbarriers\tchecked");
     for row in std::fs::read_to_string(folder.join("MANIFEST.tsv")).unwrap().lines().skip(1) {
         let (file, kernel, size, arguments, dynamic, data) = row.split('\t').next_tuple().unwrap();
         let shape = size.split(',').map(|extent| extent.parse().unwrap()).collect_array().unwrap();
@@ -35,12 +85,13 @@ fn real_kernels_do_what_is_proved() {
         (promise.group_shape, promise.is_promised) = (Some(shape), true);
         module.launches.insert(kernel, promise);
 
-        let (facts, record) =
-            (Facts::new(&module, Reach::Sharp), Record::new(&program, &module, kernel, &launch));
+        let facts = Facts::new(&module, Reach::Sharp).with_annotations(common::annotations(&ir, &module));
+        let record = Record::new(&program, &module, kernel, &launch);
         let likely = Likely::new(shape, record.wave_size as u32, launch.dynamic_lds.map(u64::from));
         let (estimated, samples) = conflicts::estimated(&facts, &record, &likely);
         let is_traced = record.in_lds().all(|(_, object, _)| facts.traced(object).escape.is_none());
-        let (counted, offsets) = (conflicts::counted(&record), claims::offsets(&facts, &record));
-        println!("{file}\t{is_traced}\t{counted}\t{estimated}\t{samples}\t{offsets}");
+        let (counted, barriers) = (conflicts::counted(&record), record.barriers.len());
+        let checked = claims::check(&facts, &record, &[]);
+        println!("{file}\t{is_traced}\t{counted}\t{estimated}\t{samples}\t{barriers}\t{checked:?}");
     }
 }

@@ -9,6 +9,7 @@ use lds_verify::observe::{self, Access, Barrier, Launch, Observer, Site, Space, 
 /// One access of one wave.
 pub struct Touch {
     pub inst: InstId,
+    pub wave: usize,
     pub writes: bool,
     pub size: u64,
     /// In LDS, the object and its address.
@@ -20,6 +21,7 @@ pub struct Touch {
 pub struct Record<'m> {
     module: &'m Module,
     pub kernel: FunctionId,
+    pub waves: usize,
     pub wave_size: usize,
     /// The accesses between each two barriers.
     pub epochs: Vec<Vec<Touch>>,
@@ -30,13 +32,14 @@ pub struct Record<'m> {
 impl<'m> Record<'m> {
     pub fn new(program: &Program, module: &'m Module, kernel: FunctionId, launch: &Launch) -> Self {
         let epochs = vec![Vec::new()];
-        let mut record = Self { module, kernel, wave_size: 0, epochs, barriers: Vec::new(), arrived: None };
+        let mut record =
+            Self { module, kernel, waves: 0, wave_size: 0, epochs, barriers: Vec::new(), arrived: None };
         let ending = observe::run(program, &module.functions[kernel].name, launch, &mut record).unwrap();
         assert!(ending.stop.is_none(), "{:?}", ending.stop);
         record
     }
 
-    /// The accesses of LDS, each with its object and that's address.
+    /// The accesses of LDS, each with its object and the object's address.
     pub fn in_lds(&self) -> impl Iterator<Item = (&Touch, Object, u64)> {
         self.epochs
             .iter()
@@ -58,8 +61,8 @@ impl<'m> Record<'m> {
 }
 
 impl Observer for Record<'_> {
-    fn start(&mut self, _: usize, wave_size: usize) {
-        self.wave_size = wave_size;
+    fn start(&mut self, waves: usize, wave_size: usize) {
+        (self.waves, self.wave_size) = (waves, wave_size);
     }
 
     fn access(&mut self, access: &Access, view: &View) {
@@ -71,6 +74,7 @@ impl Observer for Record<'_> {
                 Some(part) => part.lanes.push((lane, address)),
                 None => parts.push(Touch {
                     inst: self.inst(access.origin.site),
+                    wave: access.origin.wave,
                     writes: access.kind.writes(),
                     size: access.size,
                     object: variable.map(|variable| (self.object(&variable.name), variable.address)),
