@@ -2,9 +2,8 @@
 
 use crate::calls::{Callee, callee, calls_back};
 use crate::lists::{Lists, closure};
-use crate::uses::Site;
 use lds_model::ir::{Module, Op, Role};
-use lds_model::{BlockId, FunctionId, InstId};
+use lds_model::{BlockId, FunctionId, GlobalId, InstId};
 use petgraph::graph::DiGraph;
 use std::sync::Arc;
 
@@ -26,6 +25,16 @@ pub(crate) struct Live {
     pub untaken: Box<[(BlockId, BlockId)]>,
     /// The selects with an LDS variable that never pick one arm, and that operand. Sorted.
     pub unpicked: Box<[(InstId, u32)]>,
+}
+
+/// One operand that holds an LDS variable.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Site {
+    pub variable: GlobalId,
+    pub inst: InstId,
+    pub operand: u32,
+    /// Where the operand is computed: for a phi, in the predecessor.
+    pub block: BlockId,
 }
 
 /// A possible call.

@@ -66,3 +66,8 @@ pub(crate) fn compare(predicate: Predicate, a: i64, b: i64) -> bool {
         Predicate::Sle => a <= b,
     }
 }
+
+/// The low `bits` bits.
+pub(crate) fn mask(bits: u32) -> u64 {
+    u64::MAX.checked_shr(64 - bits.min(64)).unwrap_or(0)
+}

@@ -1,7 +1,8 @@
 //! Analyses of an AMDGPU module that LDS rules can ask about.
 //!
 //! Reachability is computed by [`Facts::new`], and everything else when it is first asked for. Every
-//! analysis is bounded by steps and falls back to the answer that forbids a rewrite.
+//! analysis is bounded by steps. A proof then falls back to the answer that forbids a rewrite. [`Estimates`] may
+//! be wrong, and may only set prices.
 
 mod accesses;
 mod annotations;
@@ -24,15 +25,14 @@ mod query;
 mod ranges;
 mod references;
 mod rejoin;
-mod runs;
 mod sharp;
 mod signals;
 mod uses;
 mod values;
 
-pub use accesses::{Access, Accesses, Address, Fold, Index};
+pub use accesses::{Access, Accesses, Address, Index};
 pub use annotations::Annotations;
-pub use estimates::{Estimates, Likely, Sample};
+pub use estimates::{Estimates, Fold, Likely, Sample};
 pub use loops::{Counter, Loop};
 pub use objects::Object;
 pub use paths::{Exclusion, ExclusionKind, Hop};
@@ -67,7 +67,7 @@ pub struct Facts<'m> {
     annotations: Annotations,
     references: References<'m>,
     kernels: Vec<FunctionId>,
-    sites: Lists<uses::Site>,
+    sites: Lists<graph::Site>,
     plain: Graph,
     /// `None` where the plain graph is used.
     sharp: Option<Graph>,

@@ -1,9 +1,9 @@
 //! Why a kernel reaches a variable, or does not.
 
 use crate::Facts;
+use crate::graph::Site;
 use crate::graph::{Edge, Graph};
 use crate::query::{successors, terminator};
-use crate::uses::Site;
 use lds_model::ir::Op;
 use lds_model::{BlockId, FunctionId, GlobalId, InstId};
 use rustc_hash::{FxHashMap, FxHashSet};

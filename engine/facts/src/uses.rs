@@ -1,11 +1,11 @@
 //! Where LDS variables are named, and which kernels get there.
 
-use crate::graph::{Graph, Kernels, Node, union};
+use crate::graph::{Graph, Kernels, Node, Site, union};
 use crate::lists::Lists;
 use crate::query::is_lds;
 use crate::references::References;
 use lds_model::ir::{Detail, Module, Value};
-use lds_model::{BlockId, FunctionId, GlobalId, InstId};
+use lds_model::{FunctionId, GlobalId, InstId};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -22,16 +22,6 @@ pub struct Use {
     /// The kernels that can run one of `insts` or, for a phi, the predecessor that the variable comes from.
     /// Code that computes the address there runs in all of these. Sorted; a superset of `reachers`.
     pub runners: Arc<[FunctionId]>,
-}
-
-/// One operand that holds an LDS variable.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Site {
-    pub variable: GlobalId,
-    pub inst: InstId,
-    pub operand: u32,
-    /// Where the operand is computed: for a phi, in the predecessor.
-    pub block: BlockId,
 }
 
 /// The sites in each function, sorted by variable and instruction.

@@ -184,6 +184,13 @@ impl Case<'_> {
             ["samples", kernel, width, object] => {
                 self.each_estimate([kernel, width, object], describe_samples)
             }
+            ["traced-clash", kernel] => {
+                let clashes = facts.traced_clashes(self.global("a"), self.global("b"), self.function(kernel));
+                clashes.first().map_or_else(String::new, |&(variable, index)| {
+                    let inst = facts.traced(Object::Variable(variable)).list[index].inst;
+                    format!("{} {}", self.module.globals[variable].name, self.place(inst))
+                })
+            }
             ["hazards", kernel] => self.hazards(self.function(kernel)),
             ["fences", kernel] => {
                 facts.barriers(self.function(kernel)).iter().map(|it| it.fences.len()).join(" ")
@@ -353,7 +360,8 @@ fn chain(depth: usize, body: impl Fn(usize) -> String) -> String {
 #[test]
 fn a_deep_chain_of_calls_needs_no_stack() {
     let ir = chain(100_000, |next| format!("call void @f{next}(i64 %n)"));
-    let questions = "? reach k => a\n? plain k => a b\n? exclusion k b => br in f100000\n? clash k => none";
+    let questions = "? reach k => a\n? plain k => a b\n? exclusion k b => br in f100000\n? clash k => none\n\
+        ? runs k 64 a => 0\n? sharing a => Group";
     assert_eq!(check("chain", questions, ir.as_bytes()), [""; 0]);
 }
 
@@ -364,6 +372,7 @@ fn exponentially_many_contexts_are_cut_short() {
             "%l = shl i64 %n, 1\n%r = or i64 %l, 1\ncall void @f{next}(i64 %l)\ncall void @f{next}(i64 %r)"
         )
     };
-    let questions = "? reach k => a b\n? clash k => a store in f60";
+    let questions =
+        "? reach k => a b\n? clash k => a store in f60\n? touched a => 0..4\n? sharing a => Group";
     assert_eq!(check("tree", questions, chain(60, twice).as_bytes()), [""; 0]);
 }

@@ -1,6 +1,6 @@
 //! An access's address as a sum of indices times strides.
 
-use super::{Address, Index};
+use super::list::{Address, Index};
 use crate::Facts;
 use crate::divergence::Sources;
 use crate::integers::{no_wrap, unsigned};

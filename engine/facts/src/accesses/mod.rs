@@ -3,79 +3,17 @@
 mod address;
 pub(crate) mod congruence;
 pub(crate) mod effect;
-mod folds;
-mod guess;
+mod list;
 
-pub use folds::Fold;
+pub use list::{Access, Accesses, Address, Index};
 
 use crate::references::Reference;
 use crate::{Facts, Object};
 use congruence::Congruence;
-use effect::{Effect, Touch, effect, is_nowhere, is_null, subtracted};
+use effect::{Effect, effect, is_nowhere, is_null, subtracted};
 use lds_model::ir::{Linkage, Op, Value};
-use lds_model::{FunctionId, InstId};
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
-
-/// What is done with an object's address.
-#[derive(Clone, Debug, Default)]
-pub struct Accesses {
-    /// Sorted by instruction and operand.
-    pub list: Vec<Access>,
-    /// The first instruction at which the address goes where it is not followed.
-    pub escape: Option<InstId>,
-    /// The functions in which the address escapes other than into a comparison. Sorted.
-    pub leaves: Vec<FunctionId>,
-}
-
-/// One pointer operand through which memory is touched.
-#[derive(Clone, Debug)]
-pub struct Access {
-    pub inst: InstId,
-    pub operand: u32,
-    pub size: Option<u64>,
-    /// The alignment that the instruction claims.
-    pub align: u64,
-    pub reads: bool,
-    pub writes: bool,
-    /// It goes on after the instruction, as a copy between device memory and LDS does.
-    pub dma: bool,
-    /// The pointer can point into no other object.
-    pub exclusive: bool,
-    /// The largest power of two, up to 2^32, known to divide the offset from the object's start. Outside
-    /// [`Facts::traced`] it is 1 unless the access is exclusive.
-    pub offset_align: u64,
-    /// Always `None` in [`Facts::bare_accesses`] and [`Facts::traced`].
-    pub address: Option<Address>,
-}
-
-impl Access {
-    pub(crate) fn new(inst: InstId, operand: u32, touch: Touch, exclusive: bool, offset_align: u64) -> Self {
-        let Touch { size, align, reads, writes, dma } = touch;
-        Self { inst, operand, size, align, reads, writes, dma, exclusive, offset_align, address: None }
-    }
-}
-
-/// An offset from an object's start: `offset` plus each index times its stride, with no wrapping.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Address {
-    pub offset: i64,
-    pub indices: Vec<Index>,
-}
-
-/// A variable part of an address.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Index {
-    /// An integer that dominates the access.
-    pub value: Value,
-    /// Whether `value` is extended with its sign or with zeros. One of more than 32 bits is truncated.
-    pub signed: bool,
-    pub stride: i64,
-    pub min: i64,
-    pub max: i64,
-    /// It may depend on the work-item's id.
-    pub divergent: bool,
-}
 
 /// An object's accesses, without and with their addresses.
 pub(crate) struct Local {

@@ -1,5 +1,6 @@
 //! The instructions that bear on sharing bytes: accesses, fences and barriers.
 
+use super::assembly::{Statement, statements};
 use crate::calls::{Callee, callee};
 use crate::graph::Edge;
 use crate::lists::Lists;
@@ -50,13 +51,15 @@ impl Events {
         let (module, graph) = (facts.module, facts.graph());
         let mut pairs = Vec::new();
         for variable in module.global_ids().filter(|&global| is_lds(&module.globals[global])) {
-            let accesses = facts.bare_accesses(Object::Variable(variable)).list.iter().enumerate();
+            let accesses = facts.traced(Object::Variable(variable)).list.iter().enumerate();
             pairs.extend(accesses.map(|(index, access)| (access.inst.0, Event::Access(variable, index))));
         }
-        pairs.extend(
-            (0..module.insts.len() as u32)
-                .filter_map(|inst| Some((inst, synchronisation(module, InstId(inst))?))),
-        );
+        for inst in 0..module.insts.len() as u32 {
+            match assembly_of(module, InstId(inst)) {
+                Some(text) => pairs.extend(assembly_events(text).into_iter().map(|event| (inst, event))),
+                None => pairs.extend(synchronisation(module, InstId(inst)).map(|event| (inst, event))),
+            }
+        }
         let mut has_events: Vec<_> =
             module.functions.iter().map(|function| function.is_declaration()).collect();
         for &(inst, _) in &pairs {
@@ -86,6 +89,31 @@ impl Events {
     }
 }
 
+/// The text of the assembly that `inst` runs, if that calls nothing.
+fn assembly_of(module: &Module, inst: InstId) -> Option<&str> {
+    match constant(module, *module.insts[inst].operation.operands.last()?)? {
+        ConstantKind::Assembly(text) if callee(module, inst) == Some(Callee::Leaf) => Some(text),
+        _ => None,
+    }
+}
+
+fn assembly_events(text: &str) -> Vec<Event> {
+    let text = text.to_ascii_lowercase();
+    let Some(statements) = statements(&text) else {
+        return Vec::from_iter(
+            (text.contains("barrier") || text.contains("endpgm")).then_some(Event::UNKNOWN_CODE),
+        );
+    };
+    // LDS has no cache, so assembly acquires by keeping later accesses behind it.
+    let events = statements.into_iter().map(|statement| match statement {
+        Statement::Complete => Event::Fence { releases: true, acquires: false },
+        Statement::Barrier { signals, waits } => Event::Barrier { signals, waits },
+    });
+    let mut events: Vec<_> = events.collect();
+    events.extend((!events.is_empty()).then_some(Event::Fence { releases: false, acquires: true }));
+    events
+}
+
 fn synchronisation(module: &Module, inst: InstId) -> Option<Event> {
     let operation = &module.insts[inst].operation;
     if let Detail::Fence { ordering, scope, partial } = &operation.detail {
@@ -96,9 +124,6 @@ fn synchronisation(module: &Module, inst: InstId) -> Option<Event> {
         return (!partial && is_wide_scope(scope)).then_some(fence);
     } else if callee(module, inst)? != Callee::Leaf {
         return None;
-    } else if let Some(ConstantKind::Assembly(text)) = constant(module, *operation.operands.last()?) {
-        let text = text.to_ascii_lowercase();
-        return (text.contains("barrier") || text.contains("endpgm")).then_some(Event::UNKNOWN_CODE);
     }
     let is_group = module.integer(operation.operands[0]) == Some(GROUP_BARRIER);
     Some(match synchronisation_of(&module.functions[module.callee(inst)?]) {

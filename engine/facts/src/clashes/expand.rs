@@ -1,11 +1,11 @@
 //! A kernel with its calls expanded, as a graph of events.
 
 use super::events::{Event, Events};
-use crate::Facts;
 use crate::divergence::Sources;
 use crate::graph::{Edge, Node};
 use crate::lists::Lists;
 use crate::query::{arguments, successors, terminator};
+use crate::{Facts, Object};
 use itertools::Itertools;
 use lds_model::ir::{Op, Value};
 use lds_model::{BlockId, FunctionId, InstId};
@@ -33,6 +33,8 @@ struct Expander<'f, 'm> {
     runs: FxHashMap<usize, usize>,
     /// The nodes being expanded.
     stack: Vec<usize>,
+    /// The calls that are being expanded.
+    calls: Vec<InstId>,
     steps: usize,
 }
 
@@ -54,6 +56,7 @@ pub(super) fn expand(facts: &Facts, module_events: &Events, kernel: FunctionId) 
         arcs: Vec::new(),
         runs: FxHashMap::default(),
         stack: Vec::new(),
+        calls: Vec::new(),
         steps: MAX_STEPS,
     };
     let exit = expander.node(kernel.index(), Sources::WORK_ITEM, 0)?;
@@ -129,6 +132,9 @@ impl<'f> Expander<'f, '_> {
         let mut edges = &edges[edges.partition_point(|edge| edge.inst < Some(InstId(insts.start)))..];
         for inst in insts.map(InstId) {
             for &event in &self.module_events.of_inst[inst.index()] {
+                if !self.can_happen(event) {
+                    continue;
+                }
                 at = self.then(at, event);
                 self.runs.extend(matches!(event, Event::Access(..)).then_some((at, frame.first)));
             }
@@ -149,11 +155,22 @@ impl<'f> Expander<'f, '_> {
             at = self.then(at, Event::Fork);
         }
         let after = self.point(Event::Nothing);
+        self.calls.push(inst);
         for target in targets {
             let end = self.node(target.to, divergent, at)?;
             self.arcs.push((end as u32, after));
         }
+        self.calls.pop();
         Some(after)
+    }
+
+    /// A function that is passed one variable here does not touch those that it is passed elsewhere.
+    fn can_happen(&self, event: Event) -> bool {
+        let Event::Access(variable, index) = event else { return true };
+        let object = Object::Variable(variable);
+        let access = &self.facts.traced(object).list[index];
+        let pointer = self.facts.module.insts[access.inst].operation.operands[access.operand as usize];
+        access.exclusive || self.facts.may_point_into(pointer, object, &self.calls)
     }
 
     /// Adds all that `root` can do, in any order and any number of times, for each work-item differently.

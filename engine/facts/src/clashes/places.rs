@@ -47,8 +47,10 @@ struct Place {
 
 impl Overwrites {
     pub fn new(facts: &Facts, variable: GlobalId) -> Self {
-        let list = &facts.accesses(Object::Variable(variable)).list;
-        let places: Vec<_> = list.iter().map(|access| Place::of(facts, access)).collect();
+        let (list, addressed) =
+            (&facts.traced(Object::Variable(variable)).list, facts.accesses(Object::Variable(variable)));
+        let place = |access| Place::of(facts, &addressed.list[addressed.position(access)?]);
+        let places: Vec<_> = list.iter().map(place).collect();
         let size = facts.module.types[facts.module.globals[variable].ty].size;
         let supplies = |write: usize, read: usize| {
             let holds = match (&places[write], &places[read]) {

@@ -1,18 +1,28 @@
-//! When, in one kernel, each variable needs its bytes for itself.
+//! The order of a kernel's events, and where its work-items may part.
 
-use super::Cause;
 use super::events::Event;
 use super::expand::Expansion;
-use super::places::Overwrites;
 use crate::lists::{Lists, closure};
 use crate::rejoin::{region, rejoins};
-use crate::{Facts, Object};
 use lds_model::GlobalId;
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 
 /// The steps per point for finding what lies between forks and their ends, or between writes and reads.
 pub(super) const STEPS_PER_POINT: usize = 64;
+
+/// Why an access forbids sharing, the most telling first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Cause {
+    /// It is DMA, or may touch another object.
+    Untracked,
+    /// The other variable may have been written, and may yet be read.
+    Live,
+    /// No fenced barrier lies between it and an earlier access to the other.
+    Unordered,
+    /// Other work-items may be accessing the other on another path.
+    Concurrent,
+}
 
 /// How far the latest access is on its way to being ordered before all that other work-items do next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,7 +36,7 @@ pub(super) enum Progress {
 
 /// A kernel's events, with what is known about work-items that part.
 pub(crate) struct Timeline {
-    events: Vec<Event>,
+    pub(super) events: Vec<Event>,
     pub(super) successors: Lists<usize>,
     pub(super) runs: FxHashMap<usize, usize>,
     pub(super) predecessors: Lists<usize>,
@@ -36,15 +46,15 @@ pub(crate) struct Timeline {
     pub(super) out_of_step: Vec<usize>,
     /// The other forks after which some work-items may be gone.
     pub(super) leaving: Vec<usize>,
-    variables: FxHashMap<GlobalId, Variable>,
+    pub(super) variables: FxHashMap<GlobalId, Variable>,
 }
 
 #[derive(Default)]
-struct Variable {
+pub(super) struct Variable {
     /// Each point with its access.
     accesses: Vec<(usize, usize)>,
     /// Why no other variable may touch its bytes, at each point.
-    claims: OnceCell<Vec<Option<Cause>>>,
+    pub claims: OnceCell<Vec<Option<Cause>>>,
 }
 
 impl Progress {
@@ -126,36 +136,6 @@ impl Timeline {
         self.variables.get(&variable).map_or(&[], |variable| &variable.accesses)
     }
 
-    /// Why no other variable may touch the bytes of `variable` at `point`.
-    pub(super) fn claim(&self, facts: &Facts, variable: GlobalId, point: usize) -> Option<Cause> {
-        self.variables.get(&variable)?.claims.get_or_init(|| self.claims(facts, variable))[point]
-    }
-
-    fn claims(&self, facts: &Facts, variable: GlobalId) -> Vec<Option<Cause>> {
-        let accesses = &facts.bare_accesses(Object::Variable(variable)).list;
-        let live = self.live(self.accesses(variable), accesses, &Overwrites::new(facts, variable));
-        let points: Vec<_> = self.accesses(variable).iter().map(|&(point, _)| point).collect();
-        let progress = self.progress(&points);
-        let upcoming = flood(&self.predecessors, points);
-        let forks = self
-            .out_of_step
-            .iter()
-            .copied()
-            .filter(|&fork| upcoming[fork] || progress[fork] != Progress::Ordered);
-        let mut concurrent = flood(&self.successors, forks);
-        for region in
-            self.concurrent.iter().filter(|region| region.iter().any(|&point| self.touches(point, variable)))
-        {
-            region.iter().for_each(|&point| concurrent[point] = true);
-        }
-        let cause = |point: usize| match () {
-            _ if live[point] => Some(Cause::Live),
-            _ if progress[point] != Progress::Ordered => Some(Cause::Unordered),
-            _ => concurrent[point].then_some(Cause::Concurrent),
-        };
-        (0..self.events.len()).map(cause).collect()
-    }
-
     /// The least progress, on any path, of `accesses` before each point. They are sorted points.
     pub(super) fn progress(&self, accesses: &[usize]) -> Vec<Progress> {
         let mut before = vec![Progress::Ordered; self.events.len()];
@@ -174,10 +154,6 @@ impl Timeline {
             }
         }
         before
-    }
-
-    fn touches(&self, point: usize, variable: GlobalId) -> bool {
-        matches!(self.events[point], Event::Access(accessed, _) if accessed == variable)
     }
 }
 

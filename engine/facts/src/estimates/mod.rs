@@ -1,11 +1,15 @@
 //! What a work-group is likely to do. These answers may be wrong, so they may only set prices.
 
+mod folds;
 mod guesses;
 mod likely;
+mod run_length;
+mod shape;
 mod tally;
 mod trips;
 mod wave;
 
+pub use folds::Fold;
 pub use likely::Likely;
 pub use tally::Sample;
 

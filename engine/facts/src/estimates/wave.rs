@@ -3,9 +3,9 @@
 use super::guesses::{self, Guesses, moved, scramble};
 use super::tally::{Sample, Tally};
 use super::trips::{Patience, Trips};
+use crate::integers::mask;
 use crate::program::arithmetic::{compute, lane, lanes_below, signed, work_item_id, zip};
 use crate::program::{Action, Block, Cycle, Edge, ExprId, Kind, Program};
-use crate::proofs::known::mask;
 use lds_model::InstId;
 use lds_model::types::space;
 use smallvec::SmallVec;

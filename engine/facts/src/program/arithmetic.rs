@@ -2,8 +2,7 @@
 //! all. What is poison in LLVM gets some value.
 
 use super::shape::{Expr, Kind, Program, Pure};
-use crate::integers::compare;
-use crate::proofs::known::mask;
+use crate::integers::{compare, mask};
 use lds_model::ir::Op;
 
 /// `value`, which has `bits` bits, with its sign.

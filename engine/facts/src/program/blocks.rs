@@ -4,7 +4,7 @@ use super::shape::{Block, Cycle, Edge, Program};
 use crate::Facts;
 use crate::calls::{Callee, callee};
 use crate::divergence::Sources;
-use crate::proofs::known::mask;
+use crate::integers::mask;
 use crate::query::{arguments, space_of, terminator, width};
 use itertools::Itertools;
 use lds_model::ir::{Op, Value};

@@ -1,12 +1,10 @@
-//! The memory whose contents are known: constant tables, slots with one store, and the description of the launch.
+//! The memory whose contents are known: constant tables, and the description of the launch.
 
 use super::shape::Base;
-use crate::Facts;
+use crate::integers::mask;
 use crate::objects::Object;
-use crate::proofs::known::mask;
 use crate::query::constant;
-use itertools::Itertools;
-use lds_model::ir::{ConstantKind, Linkage, Module, Op, Value};
+use lds_model::ir::{ConstantKind, Linkage, Module};
 
 /// A field of the dispatch packet or of the hidden arguments. Most have an axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,19 +61,4 @@ pub(crate) fn tabled(module: &Module, base: Base, offset: u64, bits: u32) -> Opt
         _ => return None,
     };
     Some(*integer as u64 & mask(bits))
-}
-
-impl Facts<'_> {
-    /// What `load` finds in an alloca that has one store. Kernels make such a slot `volatile` to save registers.
-    pub(super) fn only_stored(&self, load: Value) -> Option<Value> {
-        let (module, slot) = (self.module, self.module.operation(load)?.operands[0]);
-        let (Value::Inst(load), Value::Inst(alloca)) = (load, slot) else { return None };
-        (module.insts[alloca].operation.op == Op::Alloca).then_some(())?;
-        let accesses = Some(self.bare_accesses(Object::Alloca(alloca))).filter(|it| it.escape.is_none())?;
-        let write = accesses.list.iter().filter(|access| access.writes).exactly_one().ok()?.inst;
-        let store =
-            Some(&module.insts[write].operation).filter(|it| it.op == Op::Store && it.operands[1] == slot)?;
-        let fits = module.type_of(store.operands[0]) == Some(module.insts[load].ty);
-        (fits && self.dominates(write, load)).then_some(store.operands[0])
-    }
 }

@@ -4,7 +4,7 @@ use super::blocks::Layout;
 use super::builtins::builtin;
 use super::shape::{Access, Action, Base, Event, Expr, ExprId, Kind, Program};
 use crate::accesses::effect::{Effect, Touch, effect, touches};
-use crate::proofs::known::mask;
+use crate::integers::mask;
 use crate::query::{constant, space_of};
 use crate::signals::synchronisation_of;
 use crate::values::Node;

@@ -1,5 +1,6 @@
 //! What is certain about the bits of an integer.
 
+use crate::integers::mask;
 use lds_model::ir::Op;
 
 /// What is certain about an integer of at most 64 bits, read as unsigned. The bits above its width are among
@@ -13,11 +14,6 @@ pub struct Known {
     pub ones: u64,
     /// No value is greater.
     pub max: u64,
-}
-
-/// The low `bits` bits.
-pub(crate) fn mask(bits: u32) -> u64 {
-    u64::MAX.checked_shr(64 - bits.min(64)).unwrap_or(0)
 }
 
 impl Known {

@@ -6,6 +6,7 @@ pub(crate) mod known;
 pub(crate) mod ordering;
 pub(crate) mod origins;
 pub(crate) mod overlap;
+mod relation;
 mod traced;
 
 pub use items::{Sharing, Touchers};

@@ -8,7 +8,7 @@ pub(crate) use interval::Interval;
 use crate::Facts;
 use crate::accesses::congruence::trailing_zeros;
 use crate::calls::{Callee, callee};
-use crate::integers::no_wrap;
+use crate::integers::{no_wrap, wrap};
 use crate::locals::{Locals, Term};
 use crate::query::{arguments, terminator};
 use guards::Guard;
@@ -196,12 +196,10 @@ impl<'f, 'm> Ranges<'f, 'm> {
     /// The range of a counter that goes in constant steps until it equals a constant.
     fn counted(&self, phi: Term, start: Interval, repeats: &[(Term, Vec<Guard>)]) -> Option<Interval> {
         let [(next @ Term::Value(value), guards)] = repeats else { return None };
-        let add = self
-            .facts
-            .module
-            .operation(*value)
-            .filter(|add| add.op == Op::Add && self.locals.resolve(add.operands[0]) == phi)?;
-        let step = i128::from(self.facts.module.integer(add.operands[1]).filter(|&step| step != 0)?);
+        let Value::Inst(inst) = *value else { return None };
+        let (base, added) = self.facts.without_constant(self.facts.module.function_of(inst), *next);
+        let step = i128::from(wrap(added.into(), self.bits(*value)?));
+        (base == phi && step != 0).then_some(())?;
         let last = guards.iter().filter(|guard| guard.predicate == Predicate::Ne).find_map(|guard| {
             let end = i128::from(self.integer(guard.right)?);
             if guard.left == *next { Some(end - step) } else { (guard.left == phi).then_some(end) }

@@ -78,8 +78,8 @@ define amdgpu_kernel void @bare() #0 {
   ret void
 }
 
-; A direct load may be under way past any barrier.
-; ? hazards direct => lds; lds
+; A direct load may be under way past any barrier, so the last one stays.
+; ? hazards direct => free, needs 1; lds
 define amdgpu_kernel void @direct(ptr addrspace(1) %p) #0 {
   call void @llvm.amdgcn.global.load.lds(ptr addrspace(1) %p, ptr addrspace(3) @a, i32 4, i32 0, i32 0)
   fence syncscope("workgroup") release

@@ -8,7 +8,7 @@ mod generate;
 mod record;
 
 use itertools::Itertools;
-use lds_facts::{Facts, Likely, Reach};
+use lds_facts::{Facts, Likely, Object, Reach, Sharing};
 use lds_llvm::Ir;
 use lds_model::ir;
 use lds_verify::Program;
@@ -94,4 +94,39 @@ fn real_kernels_do_what_is_proved() {
         let checked = claims::check(&facts, &record, &[]);
         println!("{file}\t{is_traced}\t{counted}\t{estimated}\t{samples}\t{barriers}\t{checked:?}");
     }
+}
+
+/// Asks everything of each module in the folder `LDS_KERNELS`, which needs no manifest.
+#[test]
+#[ignore = "needs a folder of kernels"]
+fn real_modules_get_consistent_answers() {
+    let folder = std::env::var_os("LDS_KERNELS").expect("LDS_KERNELS names a folder");
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).sorted();
+    let mut sampled = 0;
+    for path in paths.filter(|path| path.extension().is_some_and(|it| it == "bc")) {
+        let mut module = Ir::parse("module", &std::fs::read(&path).unwrap()).unwrap().read();
+        for function in module.function_ids() {
+            let launch = module.launches.entry(function).or_default();
+            (launch.group_shape, launch.is_promised) = (Some([256, 1, 1]), true);
+        }
+        let facts = Facts::new(&module, Reach::Sharp);
+        for &kernel in facts.kernels() {
+            for barrier in facts.barriers(kernel) {
+                assert!(!facts.hazards(kernel, barrier.inst).relies_on.contains(&barrier.inst), "{path:?}");
+            }
+        }
+        for found in facts.uses() {
+            let object = Object::Variable(found.variable);
+            assert!(facts.traced(object).escape.is_none() || facts.sharing(object) == Sharing::Group);
+            for (&kernel, access) in found.reachers.iter().cartesian_product(&facts.traced(object).list) {
+                let estimates = facts.estimates(kernel, &Likely::new([256, 1, 1], 64, None));
+                let samples =
+                    estimates.samples(access.inst, access.operand).iter().filter(|it| it.object == object);
+                let count = samples.fold(0, |sum: u64, sample| sum.saturating_add(sample.count));
+                assert!(count <= estimates.runs(access.inst), "{path:?}");
+                sampled += usize::from(count > 0);
+            }
+        }
+    }
+    assert!(sampled > 0);
 }

@@ -3,7 +3,7 @@
 use super::form::{Form, OFFSET_BITS, Parts, gcd, spread};
 use super::group::{Group, Items, Sharing};
 use crate::program::arithmetic::{lane, signed};
-use crate::proofs::overlap::Relation;
+use crate::proofs::relation::Relation;
 use crate::{Facts, Object};
 use itertools::Itertools;
 use std::ops::Range;

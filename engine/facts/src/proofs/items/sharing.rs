@@ -2,7 +2,7 @@
 
 use super::footprint::Footprint;
 use super::group::{Group, Items, Sharing};
-use crate::proofs::overlap::Relation;
+use crate::proofs::relation::Relation;
 use crate::query::space_of;
 use crate::{Access, Facts, Object};
 use itertools::Itertools;

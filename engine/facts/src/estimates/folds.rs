@@ -1,7 +1,7 @@
 //! Which constant offsets the back end would like to fold into `ds_*` instructions. It is an estimate, for
 //! choosing among layouts.
 
-use super::Access;
+use crate::accesses::Access;
 use crate::query::{is_cast, space_of};
 use crate::{Facts, Object};
 use itertools::Itertools;
