@@ -22,6 +22,8 @@ LEAST_SHARE_VERIFIED = 0.8
 GENERATED = 200
 # The scheduler turns some small changes into more registers, and as many others into fewer.
 MOST_SHARE_WORSE = 0.01
+# The kernels of cases/ that access no LDS on any launch, so that `verify` must leave them open.
+IDLE = {"overallocation.ll": "EN(32|64)_compress_wrapper.*", "callbacks.ll": "seed"}
 
 
 def verdicts(module: Path, ir: str) -> dict[str, str]:
@@ -113,9 +115,9 @@ def faults_of_case(case: Path) -> Iterator[str]:
     sizes = measure.static_bytes(result.stdout)
     limits = (word.split("=") for word in words)
     yield from (f"{kernel} has {sizes[kernel]} bytes" for kernel, most in limits if sizes[kernel] > int(most))
-    yield from (
-        f"{kernel} is {verdict}" for kernel, verdict in verdicts(case, result.stdout).items() if verdict != "same"
-    )
+    for kernel, verdict in verdicts(case, result.stdout).items():
+        if verdict != ("not-checked" if re.fullmatch(IDLE.get(case.name, ""), kernel) else "same"):
+            yield f"{kernel} is {verdict}"
 
 
 def faults(path: Path) -> list[str]:
