@@ -1,6 +1,7 @@
 """Times `lds-opt profile` and `races` on real kernels, and shows that their memory does not grow with the steps."""
 
 import statistics
+from dataclasses import astuple
 from pathlib import Path
 
 import measure
@@ -18,17 +19,16 @@ def usages(command: str, kernels: list[Path], manifest: Path) -> list[tuple[str,
 
     rows = []
     if runs := {path.stem: best(path, "--launch", manifest, "--strict") for path in kernels}:
-        slowest = max(runs, key=lambda name: runs[name].seconds)
-        median = speed.Usage(
-            statistics.median(usage.seconds for usage in runs.values()),
-            statistics.median(usage.megabytes for usage in runs.values()),
-        )
+        slowest = max(runs, key=lambda name: runs[name].cpu_seconds)
+        median = speed.Usage(*map(statistics.median, zip(*map(astuple, runs.values()), strict=True)))
         rows += [(f"the median of {len(runs)} real kernels", median), (f"the slowest, {slowest}", runs[slowest])]
     return rows + [(f"an endless kernel, {steps:,} steps", best(ENDLESS, "--steps", steps)) for steps in (40_000, 4_000_000)]
 
 
 def compare(kernels: list[Path], manifest: Path) -> None:
-    for command in EXIT_CODES:
-        rows = usages(command, kernels, manifest)
-        lines = [[work, f"{usage.seconds:.2f} s", f"{usage.megabytes:.0f} MiB"] for work, usage in rows]
-        measure.print_table(command, [["work", "time", "memory"], *lines])
+    rows = [
+        [command, work, f"{usage.cpu_seconds:.2f} s", f"{usage.megabytes:.0f} MiB"]
+        for command in EXIT_CODES
+        for work, usage in usages(command, kernels, manifest)
+    ]
+    measure.print_table("profile and races", [["command", "work", "CPU time", "memory"], *rows])

@@ -47,9 +47,9 @@ def row(kernel: str, is_faulty: bool, scratch: Path) -> list[str]:
 
     ours = [LDS_OPT, "races", module, "--kernel", kernel]
     theirs = ["oclgrind-kernel", "--data-races", "--uninitialized", "--build-options", switch, simulation]
-    our_time, their_time = (usage.seconds for usage in speed.best(3, ours, theirs, codes=(0, 1)))
+    our_time, their_time = (usage.cpu_seconds for usage in speed.best(3, ours, theirs, codes=(0, 1)))
     findings = [our_findings(*ours), our_findings(*ours, "--lanes"), their_findings(*theirs)]
-    times = [f"{seconds:.2f} s" for seconds in (our_time, our_time + compiling.seconds, their_time)]
+    times = [f"{seconds:.2f} s" for seconds in (our_time, our_time + compiling.cpu_seconds, their_time)]
     return [f"{kernel}{', faulty' * is_faulty}", *findings, *times]
 
 

@@ -15,6 +15,7 @@ from measure import LDS_OPT, STOCK
 @dataclass
 class Usage:
     seconds: float
+    cpu_seconds: float
     megabytes: float
 
 
@@ -25,7 +26,7 @@ def once(command: Sequence[object], codes: Sequence[int] = (0,)) -> Usage:
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in codes:
         raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Usage(time.perf_counter() - start, resources.ru_maxrss / 1024)
+    return Usage(time.perf_counter() - start, resources.ru_utime + resources.ru_stime, resources.ru_maxrss / 1024)
 
 
 def best(runs: int, *commands: Sequence[object], codes: Sequence[int] = (0,)) -> list[Usage]:
