@@ -33,6 +33,10 @@ KERNEL(256) twice() { a[ID] = 1; SYNC; b[ID] = 0; SYNC; b[ID] = a[0]; }
 KERNEL(256) shifted(int n) { a[ID + n] = 1; SYNC; b[ID] = a[ID + n]; }
 KERNEL(256) shifted_apart(int n, int m) { a[ID + n] = 1; SYNC; b[ID] = a[ID + m]; }
 
+// Nor does it cancel if each work-item has its own.
+// ? hazards shifted_each => lds
+KERNEL(256) shifted_each(int *in) { int n = in[ID]; a[ID + n] = 1; SYNC; b[ID] = a[ID + n]; }
+
 // A loop of unknown length keeps to a work-item's own elements only if it steps by the group's size.
 // ? hazards strided => free
 // ? hazards strided_short => lds

@@ -196,7 +196,10 @@ impl Writer {
     }
 
     fn access(&mut self) {
-        let (index, ty) = (self.number(2, false).name, self.pick(&["i32", "i32", "i32", "i8", "i64"]));
+        let (index, ty) = (self.number(2, false), self.pick(&["i32", "i32", "i32", "i8", "i64"]));
+        // Later accesses have the same unknowns in their indices.
+        self.scope.push(index.clone());
+        let index = index.name;
         let mut variable = self.pick(&["@a", "@b"]).to_owned();
         let (base, space) = match self.rng.u8(..10) {
             0 => ("%out".into(), 1),
