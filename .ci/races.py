@@ -25,6 +25,7 @@ LEAST_SHARE_FOUND = 0.95
 ORACLE = Path(LDS_OPT).parent / "examples/clashing_pairs"
 # The kinds of the true findings, each read against the IR. docs/benchmarks.md says what they are.
 KNOWN = {"mmcv_furthest_point": ["race"], "viennacl_fft_radix2": ["race"]}
+SAME_VALUE_WRITERS = {"opencv_median3", "opencv_median5"}
 
 
 def races(ir: str, *options: object) -> list[dict[str, Any]]:
@@ -49,13 +50,13 @@ class Kernel:
     data: str
     arguments: list[str]
 
-    def check(self, ir: str) -> dict[str, Any]:
+    def check(self, ir: str, *options: str) -> dict[str, Any]:
         sizes = ["--group-size", self.group_size, "--dynamic-lds", self.dynamic_lds]
         arguments = [f"--arg={argument}" for argument in self.arguments]
         with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
             json.dump({"version": 1, "kernels": [{"name": self.symbol, "data": self.data}]}, file)
             file.flush()
-            [kernel] = races(ir, "--kernel", self.symbol, "--launch", file.name, *sizes, *arguments)
+            [kernel] = races(ir, "--kernel", self.symbol, "--launch", file.name, *sizes, *arguments, *options)
         return kernel
 
     def clashing_pairs(self, ir: str) -> int:
@@ -105,6 +106,11 @@ def kernels() -> Iterator[str]:
 
     for lines in measure.in_parallel(wrong, real_kernels()):
         yield from lines
+    for kernel in real_kernels():
+        if kernel.module.stem in SAME_VALUE_WRITERS:
+            findings = kernel.check(text_of(kernel.module), "--same-value")["findings"]
+            if [finding["cause"] for finding in findings] != ["write-write"]:
+                yield f"{kernel.module.name} lacks its race between writes of one value"
 
 
 def racing_pairs(result: dict[str, Any]) -> int:
