@@ -152,7 +152,8 @@ impl Rewriter<'_> {
         }
         let path = source.task.input.to_string_lossy();
         let (module, unused) = source.given.read(&ir, &path)?;
-        let analysis = engine.analyze(&module)?;
+        let stages = engine.stage(&ir, &module)?;
+        let analysis = stages.analyze()?;
         record.kernels = analysis.kernels();
         record.rules = analysis.tally();
         let profiler = |options| Profiler::new(&analysis, (&ir, &module), (source.given, &path), options);

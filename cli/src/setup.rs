@@ -1,9 +1,13 @@
 //! The arguments that choose rules, parameters and the cost model, and the engine made from them.
 
+use crate::launch::LaunchArgs;
 use crate::{Failure, files};
 use lds_dsl::{Code, Files, Loaded, Problem, Root};
+use lds_engine::launch::Given;
 use lds_engine::{CostModel, Engine, Options, Reach, RuleSet, Selector, names};
+use lds_profile::BlockCounter;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// What decides a rewrite.
 #[derive(Clone, Debug, clap::Args)]
@@ -36,6 +40,19 @@ pub struct EngineArgs {
     /// Choose a rule wherever it fires, or only where it binds these; repeatable
     #[arg(long, value_name = "RULE[@NAME,...]")]
     pub force: Vec<Selector>,
+}
+
+/// The same, for commands that choose among firings.
+#[derive(Clone, Debug, clap::Args)]
+pub struct RewriteArgs {
+    #[command(flatten)]
+    pub(crate) args: EngineArgs,
+    /// Compile the result, and withdraw the optional firings with which a kernel loses a wave or spills
+    #[arg(long, help_heading = "Rules and cost")]
+    check_backend: bool,
+    /// Run work-group 0 of each kernel first, and price by how often its code ran, not by trip counts
+    #[arg(long, help_heading = "Rules and cost")]
+    measure_runs: bool,
 }
 
 /// What decides the facts about a module, for commands that choose nothing.
@@ -75,6 +92,36 @@ pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write NAME=VALUE")
 }
 
+impl RewriteArgs {
+    /// Loads and checks everything that the arguments name.
+    pub fn engine(&self) -> Result<Engine, Failure> {
+        self.args.engine().map(|engine| self.checking(engine))
+    }
+
+    /// The same, with the warnings about equalities that may be false.
+    pub(crate) fn engine_and_doubts(&self) -> Result<(Engine, Vec<Problem>), Failure> {
+        self.args.engine_and_doubts().map(|(engine, doubts)| (self.checking(engine), doubts))
+    }
+
+    /// The engine without the sets of `--with`.
+    pub(crate) fn baseline(&self) -> Result<Engine, Failure> {
+        self.args.baseline().map(|engine| self.checking(engine))
+    }
+
+    /// The launches, with what counts runs at them if that is asked for.
+    pub fn given(&self, launch: &LaunchArgs) -> Result<Given, Failure> {
+        let mut given = launch.given()?;
+        if self.measure_runs {
+            given.counter = Some(Arc::new(BlockCounter::new(&self.engine()?)));
+        }
+        Ok(given)
+    }
+
+    fn checking(&self, engine: Engine) -> Engine {
+        if self.check_backend { Engine { cost: engine.cost.checking_backend(), ..engine } } else { engine }
+    }
+}
+
 impl EngineArgs {
     /// Loads and checks everything that the arguments name.
     pub fn engine(&self) -> Result<Engine, Failure> {
@@ -95,7 +142,7 @@ impl EngineArgs {
     }
 
     /// The engine without the sets of `--with`, and without the parameters and ablations that only they know.
-    pub(crate) fn baseline(&self) -> Result<Engine, Failure> {
+    fn baseline(&self) -> Result<Engine, Failure> {
         let mut plain = Self { with: Vec::new(), ..self.clone() };
         let rules = plain.loaded()?.rules;
         let is_known = |selector: &Selector| check_rule(&rules, &selector.rule).is_ok();
@@ -119,6 +166,7 @@ impl EngineArgs {
         }
         self.forbid.iter().chain(&self.force).try_for_each(|selector| check_rule(&rules, &selector.rule))?;
         let cost = cost_model(&self.cost)?;
+        cost.check_terms(&rules).map_err(|error| Failure::unusable(error.in_file(&self.cost)))?;
         if let Some(cpu) = self.mcpu.as_ref().filter(|cpu| cost.target(cpu).is_none()) {
             return Err(Failure::usage_with_help(
                 format!("--mcpu: `{cpu}` is an unknown target"),

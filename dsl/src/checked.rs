@@ -1,5 +1,6 @@
 //! Rules after checking: every name is resolved and every expression typed. The engine runs only these.
 
+use crate::Stage;
 use crate::builtins::Builtin;
 use crate::source::{Sources, Span};
 
@@ -58,6 +59,9 @@ pub enum Type {
     List(Box<Type>),
     /// What a statement gives.
     Unit,
+    Loop,
+    /// Two accesses that a barrier orders.
+    Hazard,
 }
 
 /// A rule.
@@ -112,6 +116,8 @@ pub enum ClauseKind {
     /// `st: store(x, p) in k: kernel`, or `i: inst`. The pattern is an `Operation` with a name: one
     /// that is not written gets a local named `it`.
     Instruction { pattern: Pattern, function: Option<LocalId> },
+    /// `x in LIST`. The list may use the names of the clauses before it.
+    Item { local: LocalId, list: Expr },
 }
 
 /// A pattern over values.
@@ -246,6 +252,16 @@ pub enum StmtKind {
         step: Expr,
         body: Vec<Stmt>,
     },
+    /// `layout v as offset => MAP`.
+    Layout {
+        variable: Expr,
+        offset: LocalId,
+        map: Expr,
+    },
+    /// `cost TERM = N`. Costs add up.
+    Cost(String, Expr),
+    /// `stage NAME`, directly in a rule's body.
+    Stage(Stage),
 }
 
 /// Where code is inserted.

@@ -11,6 +11,8 @@ use std::path::{Component, Path, PathBuf};
 
 /// The shipped set that every file sees.
 const PRELUDE: &str = "prelude";
+/// The equalities for emitted code. Lowering alone has no use for them, and is spared the time to read them.
+pub(crate) const SIMPLIFY: &str = "simplify";
 
 /// Where rule files come from. This crate does no I/O of its own.
 pub trait Files {

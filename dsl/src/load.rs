@@ -1,8 +1,9 @@
 //! From rule files to checked rules.
 
+use crate::Stage;
 use crate::check::check;
 use crate::checked::{Parameter, Rule, RuleSet};
-use crate::imports::{self, Files, Origin, Root};
+use crate::imports::{self, Files, Origin, Root, SIMPLIFY};
 use crate::index::{Index, Mention, Target};
 use crate::problem::{Problem, Problems};
 use crate::syntax::{File, ItemKind};
@@ -35,11 +36,19 @@ pub struct Outline {
 
 /// Reads and checks `roots`, all that they import, and the prelude.
 pub fn load(roots: &[Root], files: &dyn Files) -> Result<Loaded, Problems> {
-    let Analysis { rules, problems, files, .. } = analyze(roots, files);
+    let Analysis { mut rules, problems, files: parsed, .. } = analyze(roots, files);
     if !problems.errors.is_empty() {
         return Err(problems);
     }
-    let outlines = files.iter().filter(|file| file.is_root).map(|file| file.outline(&rules)).collect();
+    let outlines = parsed.iter().filter(|file| file.is_root).map(|file| file.outline(&rules)).collect();
+    let changes_code = rules.stages().into_iter().any(|stage| stage < Stage::Place);
+    if changes_code && files.shipped().iter().any(|&(name, _)| name == SIMPLIFY) {
+        let all = analyze(&[roots, &[Root::Shipped(SIMPLIFY.into())]].concat(), files);
+        if !all.problems.errors.is_empty() {
+            return Err(all.problems);
+        }
+        rules = all.rules;
+    }
     Ok(Loaded { rules, warnings: problems.warnings, outlines })
 }
 

@@ -182,6 +182,8 @@ pub enum PatternKind {
         op: Name,
         operands: Option<Vec<Pattern>>,
     },
+    /// `x in LIST`, as a whole clause.
+    Item(Name, Box<Expr>),
 }
 
 /// An integer and its spelling.
@@ -214,6 +216,10 @@ pub enum StmtKind {
     If(Vec<(Expr, Block)>, Option<Block>),
     Insert(Anchor, Expr, Block),
     Loop(Box<Range>, Block),
+    /// The variable, the name of the offset, and the map.
+    Layout(Expr, Name, Expr),
+    Cost(Name, Expr),
+    Stage(Name),
 }
 
 /// `i from START to END step STEP`.
@@ -310,9 +316,9 @@ pub enum TestLine {
 pub const KEYWORDS: [&[&str]; 3] = [
     &["version", "import", "param", "def", "equal", "must", "rule", "test"],
     &["match", "where", "let", "replace", "remove", "set", "share", "reserve", "require", "gain", "for", "if", "at",
-      "before", "after", "loop", "with", "ir", "expect"],
+      "before", "after", "loop", "with", "ir", "expect", "layout", "cost", "stage"],
     &["and", "or", "not", "in", "used", "then", "else", "any", "all", "new", "const", "align", "place", "end",
-      "entry", "of", "from", "to", "step", "true", "false", "fires", "skips", "blocked"],
+      "entry", "of", "from", "to", "step", "true", "false", "fires", "skips", "blocked", "as"],
 ];
 
 /// Each binary operator, its spelling, and how tightly it binds.

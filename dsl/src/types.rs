@@ -14,6 +14,7 @@ pub const TYPES: &[(&str, Type)] = &[
     ("late int", Type::LateInt), ("late bool", Type::LateBool), ("type", Type::Type), ("lds", Type::Lds),
     ("function", Type::Function), ("kernel", Type::Kernel), ("inst", Type::Inst), ("value", Type::Value),
     ("site", Type::Site), ("access", Type::Access), ("index", Type::Index), ("table", Type::Table),
+    ("loop", Type::Loop), ("hazard", Type::Hazard),
 ];
 
 /// The LLVM types that have a name.

@@ -1,171 +1,83 @@
-//! A module after the choice is made, and the last stages: plan, check, emit.
+//! A rewrite that is decided and not yet carried out.
 
-use crate::diagnosis::Diagnosis;
-use crate::graph::{Action, Graph, Site, State};
-use crate::input::VariableId;
-use crate::{admit, check, plan, refuse, sharing};
-use itertools::Itertools;
-use lds_llvm::Ir;
-use lds_model::plan::Plan;
-use lds_solver::{FiringId, KernelId, Problem, Solution};
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
+use lds_explain::explain::{self, Decision, Explanation, Query};
+use lds_explain::report::{self, Report};
+use lds_explain::survey::{self, Found};
+use lds_llvm::{Ir, Listing};
+use lds_rewrite::analysis::{KernelSummary, Rewritten};
+use lds_rewrite::diagnosis::Diagnosis;
+use lds_rewrite::outcome::Tally;
+use std::collections::BTreeMap;
+
+/// A module after all stages but the last, which places its variables.
+pub struct Stages<'a>(pub(crate) lds_rewrite::stages::Stages<'a>);
 
 /// What the rules would do to a module, and the trace of how that was decided.
-pub struct Analysis<'a> {
-    pub(crate) graph: Graph<'a>,
-    pub(crate) problem: Problem,
-    pub(crate) solution: Solution,
+pub struct Analysis<'a>(pub(crate) lds_rewrite::analysis::Analysis<'a>);
+
+impl Stages<'_> {
+    /// Runs the last stage. The analysis speaks for all stages, and applies to the module that they started from.
+    pub fn analyze(&self) -> Result<Analysis<'_>, Diagnosis> {
+        self.0.analyze().map(Analysis)
+    }
 }
 
-/// What a rewrite did.
-#[derive(Clone, Debug)]
-pub struct Rewritten {
-    /// The kernels whose processor is known, in the module's order.
-    pub kernels: Vec<KernelSummary>,
-    /// Things that the user should know.
-    pub warnings: Vec<Diagnosis>,
-    /// A note for each rule that the budget kept from firing somewhere.
-    pub over_budget: Vec<Diagnosis>,
-}
-
-/// A kernel's frame in figures.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-pub struct KernelSummary {
-    /// The kernel's symbol.
-    pub name: String,
-    /// The size of its static frame.
-    pub bytes: u64,
-    /// That size rounded up to the hardware's granule.
-    pub allocated: u64,
-    /// The most that it may have.
-    pub limit: u64,
-    /// The waves per SIMD that its LDS allows.
-    pub occupancy: u32,
-    /// The same as `llc` counts them, without the granule.
-    pub llc_occupancy: u32,
-}
-
-impl<'a> Analysis<'a> {
-    /// Rewrites `ir`, from which the analysed module was read.
+impl Analysis<'_> {
+    /// Rewrites `ir`, from which the input was read.
     pub fn apply(&self, ir: &mut Ir) -> Result<Rewritten, Diagnosis> {
-        self.check()?;
-        let plan::Planned { plan, expected, mut warnings } = plan::make(self)?;
-        check::check(&self.state().input.facts, &plan, &expected).map_err(|fault| {
-            Diagnosis::error("layout", format!("the rules give a wrong layout: {fault}")).with_help(
-                "a rule must `place` a variable in every kernel that can run the uses that it replaces",
-            )
-        })?;
-        sharing::recheck(self, ir)?;
-        self.emit(ir, &plan)?;
-        warnings.splice(..0, self.state().warnings.iter().cloned());
-        if ir.lost_debug_info() {
-            warnings.push(Diagnosis::warning(
-                "debug-info",
-                "its debug info is invalid or of another version, and is dropped",
-            ));
-        }
-        Ok(Rewritten { kernels: self.kernels(), warnings, over_budget: self.budget_notes() })
+        self.0.apply(ir)
     }
 
     /// Why the module cannot be rewritten, if it cannot.
     pub fn check(&self) -> Result<(), Diagnosis> {
-        admit::check_addresses(&self.state().input)?;
-        refuse::first_fault(self).map_or(Ok(()), Err)
+        self.0.check()
     }
 
     /// The figures of each kernel whose processor is known.
     pub fn kernels(&self) -> Vec<KernelSummary> {
-        let input = &self.state().input;
-        let summary = |(kernel, frame): (&crate::input::Kernel, &lds_solver::Frame)| {
-            let held = frame.size.saturating_add(frame.reserved.unwrap_or(0));
-            KernelSummary {
-                name: input.function_name(kernel.function).to_owned(),
-                bytes: frame.size,
-                allocated: frame.size.checked_next_multiple_of(kernel.launch.granule).unwrap_or(u64::MAX),
-                limit: kernel.budget.limit,
-                occupancy: kernel.launch.waves(held),
-                llc_occupancy: kernel.launch.llc_waves(held),
-            }
-        };
-        input.kernels.iter().zip(&self.solution.frames).map(summary).collect()
+        self.0.kernels()
     }
 
-    pub(crate) fn emit(&self, ir: &mut Ir, plan: &Plan) -> Result<(), Diagnosis> {
-        ir.apply(self.state().input.module, plan).map_err(|error| {
-            Diagnosis::error("emit", format!("the rules' result is not valid IR: {error}"))
-                .with_help(format!("check what these rules emit: {}", self.emitting_rules()))
-        })
+    /// Counts the outcomes of all matches.
+    pub fn tally(&self) -> Tally {
+        self.0.tally()
     }
 
-    /// The rules whose chosen firings do more than give uses an address.
-    fn emitting_rules(&self) -> String {
-        let state = self.state();
-        let is_address =
-            |action: &Action| action.site().is_some_and(|site| matches!(state.site(site), Site::Uses { .. }));
-        let emitting = self.chosen().filter(|&id| !state.firings[id as usize].actions.iter().all(is_address));
-        let suspects = Some(emitting.collect_vec())
-            .filter(|ids| !ids.is_empty())
-            .unwrap_or_else(|| self.chosen().collect());
-        suspects.into_iter().map(|id| state.rule_name(id)).unique().join(", ")
+    /// For each kernel's symbol, how many applied firings of each rule concern it.
+    pub fn firings_by_kernel(&self) -> BTreeMap<String, BTreeMap<String, u64>> {
+        self.0.firings_by_kernel()
     }
 
-    pub(crate) fn state(&self) -> &State<'a> {
-        &self.graph.analysis
+    /// Whether the budget, a `require` or the proof of a `layout` stops some firing of the rule.
+    pub fn is_blocked(&self, rule: &str) -> bool {
+        self.0.is_blocked(rule)
     }
 
-    pub(crate) fn chosen(&self) -> impl Iterator<Item = FiringId> + '_ {
-        self.solution.chosen.iter().zip(0..).filter_map(|(&chosen, id)| chosen.then_some(id))
+    /// The decisions that `query` asks for. `ir` is the input, still unchanged. Messages name values as `listing`
+    /// does; with `Listing::default()`, they describe them.
+    ///
+    /// It fails only if the query names a kernel or a variable that does not exist.
+    pub fn explain(&mut self, ir: &Ir, listing: &Listing, query: &Query) -> Result<Explanation, Diagnosis> {
+        explain::explain(&mut self.0, ir, listing, query)
     }
 
-    /// What the chosen firings change.
-    pub(crate) fn actions(&self) -> impl Iterator<Item = (FiringId, &Action)> {
-        self.chosen()
-            .flat_map(|id| self.state().firings[id as usize].actions.iter().map(move |action| (id, action)))
+    /// Draws the e-graph around the decisions' sites, for Graphviz.
+    pub fn dot(&self, ir: &Ir, listing: &Listing, decisions: &[Decision]) -> String {
+        explain::dot(&self.0, ir, listing, decisions)
     }
 
-    pub(crate) fn places(&self, firing: FiringId, variable: VariableId) -> bool {
-        self.problem.firings[firing as usize]
-            .placements
-            .iter()
-            .any(|placement| placement.variable == variable.0)
+    /// Describes the frames of all kernels, or of those with some name, of which there must be one.
+    pub fn report(&self, listing: &Listing, kernel: Option<&str>) -> Result<Report, Diagnosis> {
+        report::report(&self.0, listing, kernel)
     }
 
-    /// The pairs that chosen firings allow to overlap in a kernel.
-    pub(crate) fn shares(&self) -> impl Iterator<Item = (VariableId, VariableId, KernelId)> {
-        let shares = self.chosen().flat_map(|id| &self.problem.firings[id as usize].shares);
-        shares.map(|&(a, b, kernel)| (VariableId(a), VariableId(b), kernel))
+    /// The value of every field and every one-argument fact, for each kernel, variable, alloca, and function with LDS.
+    pub fn facts(&mut self) -> serde_json::Value {
+        survey::facts(&mut self.0)
     }
 
-    /// Those of them that do overlap.
-    pub(crate) fn overlaps(&self) -> impl Iterator<Item = (VariableId, VariableId, KernelId)> {
-        self.shares().filter(|&(a, b, kernel)| {
-            let (variables, frame) = (&self.state().variables, &self.solution.frames[kernel as usize]);
-            let addresses = frame.address(a.0).zip(frame.address(b.0));
-            addresses.is_some_and(|(at_a, at_b)| {
-                at_a < at_b + variables[b].size && at_b < at_a + variables[a].size
-            })
-        })
-    }
-
-    /// For each variable in each frame, the chosen firings that put it there, with the index of the placement.
-    pub(crate) fn placers(&self) -> Placers {
-        let mut placers = Placers::default();
-        for id in self.chosen() {
-            for (index, placement) in self.problem.firings[id as usize].placements.iter().enumerate() {
-                for &kernel in placement.kernels.iter() {
-                    placers.entry((VariableId(placement.variable), kernel)).or_default().push((id, index));
-                }
-            }
-        }
-        placers
-    }
-
-    /// The names of the rules that placed a variable in a kernel.
-    pub(crate) fn strategy(&self, placers: &Placers, variable: VariableId, kernel: KernelId) -> String {
-        let firings = placers.get(&(variable, kernel)).into_iter().flatten();
-        firings.map(|&(id, _)| self.state().rule_name(id)).sorted().dedup().join(", ")
+    /// The matches that meet their rule's conditions, in the module's order.
+    pub fn found(&self) -> Vec<Found> {
+        survey::found(&self.0)
     }
 }
-
-pub(crate) type Placers = FxHashMap<(VariableId, KernelId), smallvec::SmallVec<[(FiringId, usize); 1]>>;

@@ -19,81 +19,55 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Engine::analyze`] stops before the module is changed, and its [`Analysis`] says what would happen and why.
+//! [`Engine::stage`] and then [`Stages::analyze`] stop before the module is changed, and their [`Analysis`] says
+//! what would happen and why.
 #![warn(missing_docs)]
 
-mod admit;
-mod alignment;
 mod analysis;
-mod check;
-pub mod cost;
-mod diagnosis;
-mod eval;
-pub mod explain;
-mod graph;
-mod input;
-pub mod launch;
-pub mod names;
-mod options;
-mod outcome;
-mod plan;
-mod problem;
-mod refuse;
-pub mod report;
+mod engine;
 pub mod rules;
-mod sharing;
-pub mod survey;
 
-pub use admit::check_triple;
-pub use analysis::{Analysis, KernelSummary, Rewritten};
-pub use cost::CostModel;
-pub use diagnosis::Diagnosis;
+pub use analysis::{Analysis, Stages};
+pub use engine::Engine;
 pub use lds_dsl::checked::RuleSet;
 pub use lds_facts::Reach;
 pub use lds_llvm::{
     BackendError, Compilation, Compiled, Ir, Listing, ReadError, ReadErrorKind, llvm_version, on_fatal_error,
 };
 pub use lds_model::ir::Module;
-pub use options::{Options, Selector};
-pub use outcome::{Outcome, Tally};
+pub use lds_rewrite::analysis::{KernelSummary, Rewritten};
+pub use lds_rewrite::cost::CostModel;
+pub use lds_rewrite::diagnosis::Diagnosis;
+pub use lds_rewrite::options::{Options, Selector};
+pub use lds_rewrite::outcome::{Outcome, Tally};
+pub use lds_rewrite::{check_triple, names};
 
-use std::rc::Rc;
-
-/// Rules, ready to be applied to modules.
-#[derive(Clone, Debug)]
-pub struct Engine {
-    /// The rules, with their parameters.
-    pub rules: RuleSet,
-    /// How to choose among their firings.
-    pub cost: CostModel,
-    /// Everything else that can change the result.
-    pub options: Options,
+/// Cost models: what the solver makes small, and the processors that it knows.
+pub mod cost {
+    pub use lds_rewrite::cost::{
+        CostModel, KernelSettings, Launch, Level, MAX_SIZE, Operation, Target, Term, Unit,
+    };
 }
 
-impl Engine {
-    /// Matches the rules, chooses among their firings and places the variables. A kernel over its limit is
-    /// no error yet, so that it can be explained.
-    pub fn analyze<'a>(&'a self, module: &'a Module) -> Result<Analysis<'a>, Diagnosis> {
-        check_triple(&module.triple)?;
-        let input = Rc::new(input::Input::new(module, &self.cost, &self.options)?);
-        let mut graph = graph::saturate(graph::State::new(input, &self.rules, &self.cost, &self.options))?;
-        let problem = problem::pose(&mut graph);
-        let tie_breaks = problem::tie_breaks(&graph.analysis);
-        let mut solution = lds_solver::solve_with(&problem, self.options.effort, &tie_breaks);
-        alignment::pad_ends(&graph.analysis.input, &mut solution);
-        Ok(Analysis { graph, problem, solution })
-    }
-
-    /// Rewrites a module in place. After an error, the module may be half changed.
-    pub fn rewrite(&self, ir: &mut Ir) -> Result<Rewritten, Diagnosis> {
-        self.analyze(&ir.read())?.apply(ir)
-    }
+/// What the host gives a kernel, as a hint or as a promise.
+pub mod launch {
+    pub use lds_rewrite::launch::{Given, Launches, RunCounter, Source};
 }
 
-/// The shipped rule set and cost model `default`.
-impl Default for Engine {
-    fn default() -> Self {
-        let rules = rules::shipped(&["default"]).expect("the shipped rules are valid");
-        Self { rules, cost: CostModel::default(), options: Options::default() }
-    }
+/// Why each rule did or did not apply: the answer of [`Analysis::explain`].
+pub mod explain {
+    pub use lds_explain::explain::{
+        Advice, Change, Decision, Explanation, Holder, Listing, Location, Mark, Membership, Presence, Query,
+        Reading, Reason, Scene,
+    };
+}
+
+/// Where every LDS byte of each kernel went: the answer of [`Analysis::report`].
+pub mod report {
+    pub use lds_explain::report::{Cost, Group, Kernel, Launched, PrivateArray, Report, Step, Variable};
+}
+
+/// Where patterns match: the answer of [`Analysis::found`].
+pub mod survey {
+    pub use lds_explain::survey::{Bound, Found};
 }

@@ -36,7 +36,8 @@ fn run(
     // One launch file serves all the translation units of a build.
     let own = unused.iter().filter(|warning| warning.kind() != "foreign-launch");
     messages.extend(own.map(|warning| Message::of_diagnosis(Kind::Warning, warning)));
-    let mut analysis = setup.engine.analyze(&module)?;
+    let stages = setup.engine.stage(ir, &module)?;
+    let mut analysis = stages.analyze()?;
     if wants_remarks {
         let query = Query { advise: true, ..Query::default() };
         let decisions = analysis.explain(ir, &Listing::default(), &query)?.decisions;

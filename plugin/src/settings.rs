@@ -5,7 +5,7 @@ use lds_engine::Engine;
 use lds_engine::launch::Given;
 use lds_opt::Failure;
 use lds_opt::launch::LaunchArgs;
-use lds_opt::setup::EngineArgs;
+use lds_opt::setup::RewriteArgs;
 
 /// What the compiler asks for.
 pub struct Settings {
@@ -23,7 +23,7 @@ pub struct Settings {
 #[command(no_binary_name = true, disable_help_flag = true, args_override_self = true)]
 struct Args {
     #[command(flatten)]
-    engine: EngineArgs,
+    engine: RewriteArgs,
     #[command(flatten)]
     launch: LaunchArgs,
     #[arg(long, value_parser = ["over-budget"])]
@@ -48,7 +48,11 @@ impl Settings {
         if engine.options.cpu.is_none() && !self.cpu.is_empty() {
             engine.options.cpu = Some(self.cpu.clone());
         }
-        Ok(Setup { engine, launches: args.launch.given()?, denies_over_budget: args.deny.is_some() })
+        Ok(Setup {
+            engine,
+            launches: args.engine.given(&args.launch)?,
+            denies_over_budget: args.deny.is_some(),
+        })
     }
 }
 

@@ -1,10 +1,10 @@
 //! The observer that counts. It keeps one entry for each instruction and variable, however long the run.
 
-use crate::banks::{Family, Request};
 use crate::figures::Counts;
 use crate::subject::Subject;
 use crate::widths::{self, Misaligned, Piece};
 use lds_launch::MAX_DYNAMIC_LDS;
+use lds_model::banks::{Family, Request};
 use lds_verify::observe::{Access, AccessKind, Barrier, Observer, Site, Space, View};
 use std::collections::BTreeMap;
 

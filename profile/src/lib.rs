@@ -26,12 +26,12 @@
 //! ```
 #![warn(missing_docs)]
 
-mod banks;
 mod counter;
 mod figures;
 pub mod launch;
 mod measure;
 mod profile;
+mod runs;
 mod show;
 mod subject;
 mod widths;
@@ -41,4 +41,5 @@ pub use measure::{Options, measure};
 pub use profile::{
     Access, Kernel, Lane, Line, Measurement, Phase, Profile, Skipped, SourceLine, Variable, Worst,
 };
+pub use runs::BlockCounter;
 pub use subject::Subject;

@@ -7,6 +7,15 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR");
 /// The LDS figures of each processor, as YAML.
 pub const TARGETS: &str = include_str!("../targets.yaml");
 
+/// The name of the rule set, and of the cost model, that are used unless others are asked for.
+pub const DEFAULT: &str = "default";
+
+/// Which of the shipped sets may help against a refusal of this kind.
+pub fn advice(kind: &str) -> &'static str {
+    let mut lines = include_str!("../advice.txt").lines();
+    lines.find_map(|line| line.strip_prefix(kind)?.strip_prefix(": ")).unwrap_or("try other rules")
+}
+
 /// The name and source of each rule set, sorted by name.
 pub fn rule_sets() -> impl Iterator<Item = (&'static str, &'static str)> {
     texts(Some(&FILES), "ldsr")

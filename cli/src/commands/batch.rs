@@ -6,7 +6,7 @@ use super::worker::PoolArgs;
 use crate::Failure;
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
-use crate::setup::{self, EngineArgs};
+use crate::setup::{self, RewriteArgs};
 use lds_batch::{Batch, Corpus, Digest, LaunchedRewriter, Shard, Side, Variant, printable};
 use lds_engine::Engine;
 use lds_engine::launch::Given;
@@ -55,7 +55,7 @@ pub struct Args {
     #[command(flatten)]
     pool: PoolArgs,
     #[command(flatten)]
-    engine: EngineArgs,
+    engine: RewriteArgs,
     #[command(flatten)]
     launch: LaunchArgs,
     #[command(flatten)]
@@ -84,7 +84,7 @@ impl Sweep {
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        let mut batch = self.batch(&self.launch.given()?)?;
+        let mut batch = self.batch(&self.engine.given(&self.launch)?)?;
         let corpus = Corpus::find(&self.inputs).map_err(Failure::unusable)?;
         if !self.compare && self.views.files().next().is_some() {
             return Err(Failure::usage("--html and --table show a comparison, so they need --compare"));
@@ -126,7 +126,7 @@ impl Args {
     fn sides(&self, batch: &Batch) -> Result<[Side; 2], Failure> {
         let load = |variant: &Variant, word: &str| {
             let side = self.pool.with_pool(|pool| Side::load(&variant.folder, pool, variant.settings))?;
-            Ok::<_, Failure>(side.named(format!("{word} {}", self.engine.with.join(", "))))
+            Ok::<_, Failure>(side.named(format!("{word} {}", self.engine.args.with.join(", "))))
         };
         Ok([load(&batch.variants[0], "without")?, load(&batch.variants[1], "with")?])
     }
@@ -142,7 +142,7 @@ impl Args {
         let given = self.launch.given()?;
         let compare = |path: &str, before: &_, after: &_| {
             let launched = Launched { args: &self.launch, given: &given, path };
-            let report = self.verification.compare(before, after, self.engine.mcpu.clone(), launched);
+            let report = self.verification.compare(before, after, self.engine.args.mcpu.clone(), launched);
             report.map_err(|failure| failure.diagnostics.iter().map(ToString::to_string).collect::<String>())
         };
         let batch = self.batch(&given)?;
@@ -170,7 +170,7 @@ impl Args {
     }
 
     fn swept(&self, engine: &Engine, Sweep { name, values }: &Sweep) -> Result<Vec<Variant>, Failure> {
-        if self.engine.param.iter().any(|(set, _)| set == name) {
+        if self.engine.args.param.iter().any(|(set, _)| set == name) {
             return Err(Failure::usage(format!("both --param and --sweep set `{name}`")));
         }
         let variant = |value: &String| {

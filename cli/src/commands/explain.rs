@@ -4,7 +4,7 @@ use crate::Failure;
 use crate::files::{self, Source};
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
-use crate::setup::{self, EngineArgs};
+use crate::setup::{self, RewriteArgs};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lds_engine::Outcome;
 use lds_engine::explain::{Decision, Explanation, Membership, Presence, Query, Scene};
@@ -47,7 +47,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     remarks: Option<PathBuf>,
     #[command(flatten)]
-    engine: EngineArgs,
+    engine: RewriteArgs,
     #[command(flatten)]
     launch: LaunchArgs,
 }
@@ -67,9 +67,12 @@ impl Args {
             setup::check_rule(&engine.rules, name)?;
         }
         let source = Source::read(&self.input)?;
-        let module = source.launched(&self.launch.given()?)?;
+        let module = source.launched(&self.engine.given(&self.launch)?)?;
+        let refused = |error: lds_engine::Diagnosis| Failure::refused(error.in_file(&source.name));
+        // One picture shows one e-graph, so it has all rules at once.
+        let stages = (!self.dot).then(|| engine.stage(&source.ir, &module)).transpose().map_err(refused)?;
         let mut analysis =
-            engine.analyze(&module).map_err(|error| Failure::refused(error.in_file(&source.name)))?;
+            stages.as_ref().map_or_else(|| engine.analyze(&module), |it| it.analyze()).map_err(refused)?;
 
         let (rule, kernel, variable) = (self.rule.clone(), self.kernel.clone(), self.var.clone());
         let mut query = Query { rule, kernel, variable, outcome: self.outcome, advise: false };

@@ -4,7 +4,7 @@ use crate::Failure;
 use crate::files::{self, Source};
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
-use crate::setup::EngineArgs;
+use crate::setup::RewriteArgs;
 use lds_engine::launch::Given;
 use lds_engine::{Diagnosis, Engine, names};
 use lds_profile::{Measurement, Options, Profile, Subject};
@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = Options::default().steps, value_parser = clap::value_parser!(u64).range(1..))]
     steps: u64,
     #[command(flatten)]
-    engine: EngineArgs,
+    engine: RewriteArgs,
     #[command(flatten)]
     launch: LaunchArgs,
 }
@@ -63,14 +63,14 @@ struct Side {
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         self.check_files()?;
-        let (engine, given) = (self.engine.engine()?, self.launch.given()?);
+        let (engine, given) = (self.engine.engine()?, self.engine.given(&self.launch)?);
         if let Some(cpu) = self.retarget.as_ref().filter(|cpu| engine.cost.target(cpu).is_none()) {
             let message = format!("--retarget: `{cpu}` is an unknown target");
             return Err(Failure::usage_with_help(message, engine.cost.unknown_target_help(cpu)));
         }
         let input = self.read(&self.input)?;
         let second = self.after.as_deref().map(|path| self.read(path)).transpose()?;
-        let before = if second.is_some() || !self.engine.with.is_empty() {
+        let before = if second.is_some() || !self.engine.args.with.is_empty() {
             Some(self.side(&self.engine.baseline()?, &input, &input.name, &given, None)?)
         } else {
             None
@@ -120,7 +120,8 @@ impl Args {
         if before.is_none() {
             warnings.into_iter().for_each(|warning| output::diagnose(&warning.in_file(&source.name)));
         }
-        let analysis = engine.analyze(&module).map_err(refused)?;
+        let stages = engine.stage(&ir, &module).map_err(refused)?;
+        let analysis = stages.analyze().map_err(refused)?;
         let subjects = Subject::all(&analysis, &ir, &module, given, path, self.kernel.as_deref());
         let (mut subjects, skipped) =
             subjects.map_err(|error| Failure::unusable(error.in_file(&source.name)))?;

@@ -4,7 +4,7 @@ use crate::Failure;
 use crate::files::{self, Source};
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
-use crate::setup::EngineArgs;
+use crate::setup::RewriteArgs;
 use lds_engine::Diagnosis;
 use lds_engine::explain::{Listing, Query};
 use lds_engine::report::Report;
@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
-    engine: EngineArgs,
+    engine: RewriteArgs,
     #[command(flatten)]
     launch: LaunchArgs,
 }
@@ -41,9 +41,10 @@ impl Args {
         }
         let engine = self.engine.engine()?;
         let source = Source::read(&self.input)?;
-        let module = source.launched(&self.launch.given()?)?;
-        let mut analysis =
-            engine.analyze(&module).map_err(|error| Failure::refused(error.in_file(&source.name)))?;
+        let module = source.launched(&self.engine.given(&self.launch)?)?;
+        let refused = |error: Diagnosis| Failure::refused(error.in_file(&source.name));
+        let stages = engine.stage(&source.ir, &module).map_err(refused)?;
+        let mut analysis = stages.analyze().map_err(refused)?;
         let needs_listing = self.html.is_some() || Report::needs_listing(&module);
         let listing = if needs_listing { source.listing(&module) } else { Listing::default() };
         let unknown = |error: Diagnosis| Failure::unusable(error.in_file(&source.name));

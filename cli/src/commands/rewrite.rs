@@ -5,7 +5,7 @@ use crate::Failure;
 use crate::files::{self, Source};
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
-use crate::setup::EngineArgs;
+use crate::setup::RewriteArgs;
 use lds_engine::explain::Query;
 use lds_engine::launch::Given;
 use lds_engine::{Diagnosis, Engine, Rewritten};
@@ -37,7 +37,7 @@ pub struct Args {
     #[arg(long)]
     verify: bool,
     #[command(flatten)]
-    engine: EngineArgs,
+    engine: RewriteArgs,
     #[command(flatten)]
     launch: LaunchArgs,
     #[command(flatten)]
@@ -63,7 +63,7 @@ impl Args {
         self.check_outputs()?;
         let (engine, doubts) = self.engine.engine_and_doubts()?;
         doubts.iter().for_each(|doubt| output::diagnose(doubt));
-        let (given, mut source) = (self.launch.given()?, Source::read(&self.input)?);
+        let (given, mut source) = (self.engine.given(&self.launch)?, Source::read(&self.input)?);
         let before = self.verify.then(|| Program::from_module(source.ir.module()));
 
         let rewritten = self.rewrite(&engine, &given, &mut source)?;
@@ -81,7 +81,7 @@ impl Args {
             let report = self.verification.compare(
                 &before,
                 &Program::from_module(source.ir.module()),
-                self.engine.mcpu.clone(),
+                self.engine.args.mcpu.clone(),
                 Launched { args: &self.launch, given: &given, path: &source.name },
             )?;
             output::remark(report.to_string());
@@ -124,7 +124,8 @@ impl Args {
         let name = source.name.clone();
         let refused = |error: Diagnosis| Failure::refused(error.in_file(&name));
         let module = source.launched(given)?;
-        let mut analysis = engine.analyze(&module).map_err(refused)?;
+        let stages = engine.stage(&source.ir, &module).map_err(refused)?;
+        let mut analysis = stages.analyze().map_err(refused)?;
         if let Some(path) = &self.remarks {
             let listing = source.listing(&module);
             let query = Query { advise: true, ..Query::default() };
@@ -134,6 +135,7 @@ impl Args {
         let result = analysis.apply(&mut source.ir).map_err(refused);
         // Freeing all this takes longer than ending the process.
         std::mem::forget(analysis);
+        std::mem::forget(stages);
         std::mem::forget(module);
         result
     }

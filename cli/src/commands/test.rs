@@ -83,7 +83,8 @@ fn run(test: &Test, engine: Engine) -> Result<(), Miss> {
         Ir::parse("its IR", test.ir.as_bytes()).map_err(|error| Miss(test.span, error.to_string()))?;
     ir.assume_amdhsa();
     let (before, module) = (Program::from_module(ir.module()), ir.read());
-    let analysis = engine.analyze(&module);
+    let stages = engine.stage(&ir, &module);
+    let analysis = stages.as_ref().map_err(Clone::clone).and_then(|stages| stages.analyze());
     let result = analysis.as_ref().map_err(Clone::clone).and_then(|analysis| analysis.apply(&mut ir));
     let expects_error =
         test.expectations.iter().any(|(expectation, _)| matches!(expectation, Expectation::Error(_)));

@@ -28,7 +28,8 @@ fn holds(sets: &[&str], outcomes: &[Outcome]) {
 fn check(engine: &Engine, text: &str) -> Explanation {
     let mut ir = Ir::parse("generated", text.as_bytes()).unwrap();
     let (module, listing, mut plain) = (ir.read(), ir.listing(), ir.clone());
-    let mut analysis = engine.analyze(&module).unwrap();
+    let stages = engine.stage(&ir, &module).unwrap();
+    let mut analysis = stages.analyze().unwrap();
     let explanation = analysis.explain(&ir, &listing, &Query::default()).unwrap();
     analysis.apply(&mut ir).unwrap();
     engine.rewrite(&mut plain).unwrap();

@@ -7,6 +7,7 @@ mod backend;
 mod decisions;
 mod print;
 mod shape;
+mod subsets;
 
 use lds_dsl::Root;
 use lds_engine::{CostModel, Engine, Ir, Outcome, Reach, rules};
@@ -18,10 +19,16 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt::Debug;
 
-const OPTIONAL_SETS: [&str; 7] =
-    ["overlay", "idle-barrier", "buffer", "promote-alloca", "bank-pad", "zero-fill", "drop-unread"];
-/// Stands among the rules that applied, for a module that was refused as its overlaps are no longer safe.
-const REFUSED: &str = "refused";
+const OPTIONAL_SETS: [&str; 8] = [
+    "overlay",
+    "idle-barrier",
+    "buffer",
+    "promote-alloca",
+    "bank-pad",
+    "swizzle",
+    "zero-fill",
+    "drop-unread",
+];
 
 fn number(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a number"))
@@ -85,6 +92,7 @@ enum Later {
     Nothing,
     SecondRun,
     Optimiser,
+    Races,
 }
 
 fn check(engine: &Engine, text: &str, later: Later) -> Result<Seen, String> {
@@ -103,16 +111,12 @@ fn check(engine: &Engine, text: &str, later: Later) -> Result<Seen, String> {
         let checked = report.count(Verdict::Same);
         report.kernels.iter().all(passes).then_some((checked, report.kernels.len())).ok_or(report.to_string())
     };
-    let analysis = engine.analyze(&module).map_err(|error| error.to_string())?;
+    let stages = engine.stage(&ir, &module).map_err(|error| error.to_string())?;
+    let analysis = stages.analyze().map_err(|error| error.to_string())?;
     let tally = analysis.tally().into_iter();
     let applied: BTreeSet<_> =
         tally.filter(|(_, counts)| counts.contains_key(&Outcome::Applied)).map(|(rule, _)| rule).collect();
-    let rewritten = match analysis.apply(&mut ir) {
-        Err(error) if error.kind() == "sharing" && applied.contains("idle-barrier") => {
-            return Ok(Seen { applied: [REFUSED.into()].into(), ..Seen::default() });
-        }
-        result => result.map_err(|error| error.to_string())?,
-    };
+    let rewritten = analysis.apply(&mut ir).map_err(|error| error.to_string())?;
     let once = ir.to_text();
     let (checked, kernels) = behaves(&ir)?;
     backend::check_metadata(&once)?;
@@ -122,6 +126,7 @@ fn check(engine: &Engine, text: &str, later: Later) -> Result<Seen, String> {
             let has_unreached = rewritten.warnings.iter().any(|warning| warning.kind() == "unreached");
             behaves(&parse(&backend::optimised(&once, has_unreached)?)?)?;
         }
+        Later::Races => subsets::check_races(&parse(text)?, &ir)?,
         Later::SecondRun => {
             engine.rewrite(&mut ir).map_err(|error| format!("second run: {error}"))?;
             if ir.to_text() != once {
@@ -176,7 +181,13 @@ fn pairs_of_rule_sets() {
 
 #[test]
 fn shared_bytes_and_removed_barriers() {
-    holds_for_pairs(cases(), &OPTIONAL_SETS[..2], shape::phased(), Later::Nothing, &["overlay", REFUSED]);
+    holds_for_pairs(
+        cases(),
+        &OPTIONAL_SETS[..2],
+        shape::phased(),
+        Later::Nothing,
+        &["overlay", "idle-barrier"],
+    );
 }
 
 #[test]

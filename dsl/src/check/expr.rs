@@ -150,14 +150,18 @@ impl Scope<'_> {
         Some((ExprKind::List(items), ty.in_lists(1)))
     }
 
-    /// Checks a generator, and leaves its name in scope.
-    pub fn generator(&mut self, generator: &syntax::Generator) -> Option<Generator> {
-        let list = self.expr(&generator.list);
-        let item = list.as_ref().and_then(|list| match &list.ty {
+    pub fn item_type(&mut self, list: &Expr) -> Option<Type> {
+        match &list.ty {
             Type::List(item) if **item != Type::Unit => Some((**item).clone()),
             Type::Map => self.fail(mismatch(list, "a list").advise("`keys(map)` lists the keys")),
             _ => self.fail(mismatch(list, "a list with items")),
-        });
+        }
+    }
+
+    /// Checks a generator, and leaves its name in scope.
+    pub fn generator(&mut self, generator: &syntax::Generator) -> Option<Generator> {
+        let list = self.expr(&generator.list);
+        let item = list.as_ref().and_then(|list| self.item_type(list));
         let local = self.bind(&generator.name, item.clone());
         let filters = self.conditions(&generator.filters)?;
         item.and(Some(Generator { local, list: Box::new(list?), filter: conjunction(filters) }))

@@ -80,6 +80,7 @@ pub(crate) fn check(program: &Program, shipped: &[(&str, &str)]) -> (RuleSet, Fi
             equalities::test(&rules, is_users).into_iter().partition(Problem::is_warning);
         findings.warnings.extend(warnings);
         findings.errors = errors;
+        findings.errors.extend(rules.ties().filter_map(|(rule, ties)| rules::misplaced(rule, ties)));
     }
     (rules, findings)
 }

@@ -1,7 +1,7 @@
 //! Checks the clauses of a `match`, and the patterns in them.
 
 use super::every;
-use super::scope::Scope;
+use super::scope::{Context, Scope, Stage};
 use crate::builtins::OPERATIONS;
 use crate::checked::{Clause, ClauseKind, Constraint, LocalId, Pattern, PatternKind, Scalar, Type};
 use crate::index::Wanted;
@@ -37,6 +37,10 @@ impl Scope<'_> {
             }
             checked.push(Clause { kind, span: clause.span });
         }
+        if let Some(first) = checked.first().filter(|it| matches!(it.kind, ClauseKind::Item { .. })) {
+            let help = "start with `v: lds`, `f: function`, `k: kernel` or an instruction";
+            return self.fail(malformed("a `match` cannot start with a list", first.span, help));
+        }
         Some(checked)
     }
 
@@ -68,6 +72,10 @@ impl Scope<'_> {
             let id = self.bind(name, ty.clone());
             return ty.map(|_| id);
         };
+        if self.listed.contains(&id) {
+            let help = "give this another name, and compare the two after `where`";
+            return self.fail(malformed("a name from a list cannot stand in a pattern", name.span, help));
+        }
         self.bindings[id].used = true;
         self.bindings[id].broken |= ty.is_none();
         let (old, new) = (self.locals[id].ty.clone(), ty.filter(|_| !self.bindings[id].broken)?);
@@ -94,6 +102,9 @@ impl Scope<'_> {
 
     fn clause(&mut self, clause: &Node<syntax::Clause>) -> Option<ClauseKind> {
         let syntax::Clause { pattern, used, within } = &clause.kind;
+        if let Written::Item(name, list) = &pattern.kind {
+            return self.item(name, list);
+        }
         let checked = self.pattern(pattern, true);
         let function = match within {
             Some((name, ty)) => Some(self.container(name, ty.as_ref(), is_instruction(pattern))?),
@@ -128,6 +139,18 @@ impl Scope<'_> {
         self.fail(malformed(message, clause.span, help))
     }
 
+    /// `NAME in LIST`.
+    fn item(&mut self, name: &Name, list: &syntax::Expr) -> Option<ClauseKind> {
+        let list = self.within(Context { allows: Stage::Fact, ..self.context }, |this| this.expr(list));
+        let ty = list.as_ref().and_then(|list| self.item_type(list));
+        if self.lookup(name).is_some() {
+            return self.fail(malformed("this name is bound already", name.span, "ask `in` after `where`"));
+        }
+        let local = self.bind(name, ty.clone());
+        self.listed.push(local);
+        ty.and(Some(ClauseKind::Item { local, list: list? }))
+    }
+
     /// The function or kernel after `in`.
     fn container(&mut self, name: &Name, written: Option<&Name>, is_optional: bool) -> Option<LocalId> {
         let ty = match written.map(|ty| (ty.as_str(), ty)) {
@@ -149,6 +172,7 @@ impl Scope<'_> {
 
     pub fn pattern(&mut self, pattern: &syntax::Pattern, is_root: bool) -> Option<Pattern> {
         let kind = match &pattern.kind {
+            Written::Item(..) => unreachable!("the grammar has a list only as a whole clause"),
             Written::Int(integer) => PatternKind::Int(integer.value),
             Written::Bind(name, None) if name.kind == "_" => PatternKind::Any,
             Written::Bind(name, None) => PatternKind::Bind(self.declare(name, Some(Type::Value))?, None),

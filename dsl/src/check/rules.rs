@@ -12,6 +12,7 @@ use crate::index::Target;
 use crate::limits;
 use crate::problem::{Code, Problem};
 use crate::source::Span;
+use crate::stages::Ties;
 use crate::syntax::{self, Body, ItemKind};
 use std::collections::BTreeMap;
 
@@ -192,10 +193,9 @@ impl Scope<'_> {
         if !(self.traits.changes || self.traits.places || must && self.traits.requires) {
             let problem = Problem::new(Code::NoEffect, format!("{} changes nothing", self.owner()))
                 .at(span, "this rule");
-            self.report(
-                problem
-                    .advise("add a `replace`, `remove`, `set`, `place`, `share`, `reserve` or inserted code"),
-            );
+            self.report(problem.advise(
+                "add a `replace`, `remove`, `set`, `layout`, `place`, `share`, `reserve` or inserted code",
+            ));
         }
     }
 
@@ -220,6 +220,25 @@ impl Scope<'_> {
         self.warn_of_contradiction(&conditions);
         Some(Equality { span, locals: self.locals.clone(), pattern, conditions, replacement: replacement? })
     }
+}
+
+/// The error for a rule that no stage can run.
+pub fn misplaced(rule: &Rule, Ties { places, lays_out, named, names_two, .. }: Ties) -> Option<Problem> {
+    let (fault, help) = match named {
+        _ if names_two => ("has more than one `stage`", "keep one, or make two rules"),
+        _ if lays_out && (places || named == Some(crate::Stage::Place)) => {
+            ("has a `layout`, which comes before placement", "place the variable in a rule of its own")
+        }
+        Some(stage) if places && stage != crate::Stage::Place => {
+            ("needs addresses, which only the last stage has", "drop its `stage`")
+        }
+        _ => return None,
+    };
+    Some(
+        Problem::new(Code::Misplaced, format!("rule `{}` {fault}", rule.name))
+            .at(rule.span, "this rule")
+            .advise(help),
+    )
 }
 
 /// Gives the equalities, each once.

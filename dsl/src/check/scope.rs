@@ -73,13 +73,15 @@ pub struct Scope<'a> {
     pub bindings: Vec<Binding>,
     /// The locals in scope, innermost last.
     pub visible: Vec<LocalId>,
+    /// The locals that a clause takes from a list.
+    pub listed: Vec<LocalId>,
     pub context: Context,
     pub traits: Traits,
     /// The identity of each definition that was called.
     pub callees: Vec<usize>,
     /// Definitions that were called before they were checked.
     pub awaited: BTreeSet<usize>,
-    depth: usize,
+    pub depth: usize,
     pub deepest: usize,
     pub findings: Findings,
 }
@@ -95,6 +97,7 @@ impl<'a> Scope<'a> {
             locals: Vec::new(),
             bindings: Vec::new(),
             visible: Vec::new(),
+            listed: Vec::new(),
             context: Context { allows: Stage::Emit, inserted: false, guarded: false },
             traits: Traits::default(),
             callees: Vec::new(),
@@ -187,6 +190,11 @@ impl<'a> Scope<'a> {
             return Some(());
         }
         let (place, label, help) = match (self.context.allows, stage) {
+            (Stage::Pure, _) if self.what != "equality" => (
+                "a map",
+                "not arithmetic",
+                "a map works out the new offset from the old one and from numbers",
+            ),
             (Stage::Pure, _) => {
                 ("an `equal`", "not a pure value", "an equality is between values with no effect")
             }

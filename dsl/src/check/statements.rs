@@ -2,12 +2,16 @@
 
 use super::every;
 use super::expr::mismatch;
-use super::scope::{Context, Scope, Traits};
+use super::scope::{Context, Scope, Stage, Traits};
 use crate::builtins::{Builtin, Kind};
 use crate::checked::{Anchor, Expr, ExprKind, Stmt, StmtKind, Type};
 use crate::problem::{Code, Problem, one_of_quoted};
 use crate::source::Span;
 use crate::syntax::{self, Block, Name, Range, StmtKind as Written};
+
+/// The terms of a cost model that no `cost` can add to.
+const FRAME_TERMS: [&str; 8] =
+    ["occupancy", "llc-occupancy", "tier", "backend", "gain", "allocated", "access", "bytes"];
 
 /// The start of a statement with a block, so that a label does not cover all its lines.
 fn head(span: Span, last: &syntax::Expr) -> Span {
@@ -92,6 +96,11 @@ impl Scope<'_> {
             Written::Gain(amount) => {
                 ("`gain`", deciding, self.expect(amount, &Type::Int).map(StmtKind::Gain))
             }
+            Written::Cost(term, amount) => ("`cost`", deciding, self.charge(term, amount)),
+            Written::Layout(variable, offset, map) => {
+                ("`layout`", changing, self.layout(variable, offset, map))
+            }
+            Written::Stage(name) => return self.stage(name, span),
         };
         self.inherit(traits, span, word).and(kind)
     }
@@ -104,6 +113,41 @@ impl Scope<'_> {
         let value = value?;
         self.bindings[id].constant = self.constant(&value);
         Some(StmtKind::Let(id, value))
+    }
+
+    fn charge(&mut self, term: &Name, amount: &syntax::Expr) -> Option<StmtKind> {
+        let amount = self.expect(amount, &Type::Int);
+        if FRAME_TERMS.contains(&term.as_str()) {
+            let problem =
+                Problem::new(Code::Misplaced, format!("a rule cannot charge the term `{}`", term.kind))
+                    .at(term.span, "the engine works this out");
+            return self
+                .fail(problem.advise("charge `cycles`, `instructions`, `barriers`, or a term of your own"));
+        }
+        Some(StmtKind::Cost(term.kind.clone(), amount?))
+    }
+
+    fn layout(&mut self, variable: &syntax::Expr, offset: &Name, map: &syntax::Expr) -> Option<StmtKind> {
+        let variable = self.expect(variable, &Type::Value);
+        let (offset, map) = self.within(Context { allows: Stage::Pure, ..self.context }, |this| {
+            (this.bind(offset, Some(Type::Value)), this.expect(map, &Type::Value))
+        });
+        Some(StmtKind::Layout { variable: variable?, offset, map: map? })
+    }
+
+    fn stage(&mut self, name: &Name, span: Span) -> Option<StmtKind> {
+        let names = crate::Stage::ALL.map(crate::Stage::name);
+        let problem = match crate::Stage::ALL.into_iter().find(|stage| stage.name() == name.kind) {
+            Some(stage) if self.what == "rule" && self.depth == 1 => return Some(StmtKind::Stage(stage)),
+            Some(_) => {
+                Problem::new(Code::Misplaced, "`stage` stands directly in a rule's body").at(span, "here")
+            }
+            None => Problem::new(Code::UnknownName, format!("unknown stage `{}`", name.kind))
+                .at(name.span, "here")
+                .advise(format!("use {}", one_of_quoted(names)))
+                .suggest(name, names),
+        };
+        self.fail(problem)
     }
 
     fn site(&mut self, site: &syntax::Expr) -> Option<Expr> {

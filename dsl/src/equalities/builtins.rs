@@ -1,7 +1,7 @@
 //! The built-ins that can be evaluated without a module.
 
 use super::eval::{Eval, Evaluated, Stop, Val, needs_module};
-use super::machine::{Op, Ty};
+use super::machine::{Op, Ty, Word};
 use super::terms::{cast, offset, resize, select, word};
 use crate::builtins::Builtin::{self, *};
 use crate::checked::BinaryOp;
@@ -11,7 +11,8 @@ use wildmatch::WildMatchPattern;
 impl Eval<'_> {
     pub fn builtin(&mut self, builtin: Builtin, arguments: &[Val], span: Span) -> Evaluated {
         let computed = |word| Val::Word(word, None);
-        self.saw_values |= matches!(builtin, Constant | VariableSize | VariableAlign);
+        self.saw_values |=
+            matches!(builtin, Constant | VariableSize | VariableAlign | ValueOnes | ValueMax | ValueDepth);
         Ok(match (builtin, arguments) {
             (Offset, [pointer, bytes]) => computed(offset(pointer, bytes, span)?),
             (Zext, [value, Val::Type(ty)]) => computed(resize(Op::ZExt, word(value, None)?, *ty, span)?),
@@ -22,6 +23,18 @@ impl Eval<'_> {
             (ValueType, [value]) => Val::Type(word(value, None)?.ty),
             (Constant, [Val::Int(_) | Val::Bool(_)]) => Val::Bool(true),
             (Constant, &[Val::Word(_, Some(input))]) => Val::Bool(self.given[input].is_constant),
+            // The tightest answer lets the conditions hold most often.
+            (ValueOnes | ValueMax, [value]) => match word(value, None)? {
+                Word { ty: Ty::Int(..=64), bits: Ok(bits) } if builtin == ValueOnes => Val::Int(bits as i64),
+                Word { ty: Ty::Int(..=63), bits: Ok(bits) } => Val::Int(bits as i64),
+                _ => Val::Int(if builtin == ValueOnes { -1 } else { i64::MAX }),
+            },
+            (ValueDepth, [Val::Int(_)]) => Val::Int(-1),
+            (ValueDepth, &[Val::Word(_, Some(input))]) if self.given[input].is_constant => Val::Int(-1),
+            // Any depth can come with any value.
+            (ValueDepth, [value]) => Val::Int(word(value, None)?.bits.map_or(0, |bits| bits % 3) as i64),
+            (Emitting, []) => Val::Bool(true),
+            (Log2, &[Val::Int(number)]) => Val::Int(number.checked_ilog2().ok_or(Stop::Inapplicable)?.into()),
             (VariableSize, &[Val::Word(_, Some(input))]) => Val::Int(self.given[input].size),
             (VariableAlign, &[Val::Word(_, Some(input))]) => Val::Int(self.given[input].align),
             (Range, &[Val::Int(from), Val::Int(to)]) => {

@@ -164,6 +164,7 @@ pub fn pattern(node: &Pattern) -> Doc {
     match &node.kind {
         PatternKind::Int(integer) => text(&integer.text),
         PatternKind::Bind(name, constraint) => typed(name, constraint.as_ref()),
+        PatternKind::Item(name, list) => text(format!("{} in ", name.kind)).append(expr(list)),
         PatternKind::Operation { name, op, operands } => {
             let open = name.as_ref().map_or(String::new(), |name| format!("{}: ", name.kind)) + op + "(";
             match operands {
@@ -172,6 +173,11 @@ pub fn pattern(node: &Pattern) -> Doc {
             }
         }
     }
+}
+
+/// `NAME => EXPR`.
+pub fn mapping(name: &Name, value: &Expr) -> Doc {
+    text(format!("{} =>", name.kind)).append(wrapped(expr(value)))
 }
 
 pub fn clause(clause: &Clause) -> Doc {

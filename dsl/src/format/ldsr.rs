@@ -203,6 +203,11 @@ fn statement(stmt: &Stmt, out: &mut Writer) {
         StmtKind::Reserve(bytes, kernel) => pair("reserve ", expr(bytes), "in ", kernel),
         StmtKind::Require(condition) => text("require ").append(expr(condition)),
         StmtKind::Gain(amount) => text("gain ").append(expr(amount)),
+        StmtKind::Cost(term, amount) => text("cost ").append(layout::binding(term, amount)),
+        StmtKind::Layout(variable, offset, map) => {
+            concat([text("layout "), expr(variable), text(" as "), layout::mapping(offset, map)])
+        }
+        StmtKind::Stage(stage) => text(format!("stage {}", stage.kind)),
         StmtKind::If(branches, otherwise) => return conditional(stmt, branches, otherwise.as_ref(), out),
         StmtKind::For(over, body) => {
             let last = over.filters.last().unwrap_or(&over.list);

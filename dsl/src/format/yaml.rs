@@ -261,6 +261,14 @@ impl Printer<'_, '_> {
             StmtKind::Remove(site) => self.expr("remove", site),
             StmtKind::Require(condition) => self.expr("require", condition),
             StmtKind::Gain(amount) => self.expr("gain", amount),
+            StmtKind::Cost(term, amount) => {
+                self.code("cost", term.span.to(amount.span), &layout::binding(term, amount))
+            }
+            StmtKind::Layout(variable, offset, map) => {
+                self.expr("layout", variable);
+                self.code("as", offset.span.to(map.span), &layout::mapping(offset, map));
+            }
+            StmtKind::Stage(stage) => self.name("stage", stage),
             StmtKind::Share(a, b, kernel) => {
                 self.code("share", a.span.to(b.span), &layout::filled([expr(a), expr(b)]));
                 self.expr("in", kernel);

@@ -24,6 +24,7 @@ pub fn token(rule: Rule) -> Option<&'static str> {
         Rule::t_quotes => "`\"\"\"`",
         Rule::t_match => "`match`",
         Rule::t_in => "`in`",
+        Rule::t_as => "`as`",
         Rule::t_with => "`with`",
         Rule::t_then => "`then`",
         Rule::t_else => "`else`",
@@ -50,6 +51,8 @@ fn describe(rule: Rule) -> Option<&'static str> {
         | Rule::signature
         | Rule::generator
         | Rule::each
+        | Rule::mapping
+        | Rule::charge
         | Rule::range => Some("a name"),
         Rule::type_name => Some("a type"),
         Rule::integer => Some("an integer"),

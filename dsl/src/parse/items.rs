@@ -75,7 +75,13 @@ impl Builder<'_> {
     pub fn clause(&self, pair: Pair) -> Parsed<Node<Clause>> {
         let span = self.span(&pair);
         let mut parts = Parts::of(pair);
-        let pattern = self.pattern(parts.one())?;
+        let pattern = match parts.take_if(Rule::item_of) {
+            Some(item) => {
+                let (name, list) = self.named_expr(item)?;
+                Node { kind: PatternKind::Item(name, Box::new(list)), span }
+            }
+            None => self.pattern(parts.one())?,
+        };
         let used = parts.take_if(Rule::used).is_some();
         let within = parts.next().map(|name| (self.name(name), parts.next().map(|ty| self.type_name(ty))));
         Ok(Node { kind: Clause { pattern, used, within }, span })

@@ -2,7 +2,7 @@
 
 use super::{Builder, Pair, Parsed, Parts, Rule};
 use crate::checked::Anchor;
-use crate::syntax::{Block, Node, Range, Stmt, StmtKind};
+use crate::syntax::{Block, Expr, Name, Node, Range, Stmt, StmtKind};
 
 impl Builder<'_> {
     pub fn block(&self, pair: Pair) -> Parsed<Block> {
@@ -25,6 +25,12 @@ impl Builder<'_> {
             Rule::require => StmtKind::Require(expr()?),
             Rule::gain => StmtKind::Gain(expr()?),
             Rule::let_ => StmtKind::Let(self.name(parts.one()), self.expr(parts.one())?),
+            Rule::layout => {
+                let (variable, (offset, map)) = (expr()?, self.named_expr(parts.one())?);
+                StmtKind::Layout(variable, offset, map)
+            }
+            Rule::cost => self.named_expr(parts.one()).map(|(term, amount)| StmtKind::Cost(term, amount))?,
+            Rule::stage => StmtKind::Stage(self.name(parts.one())),
             Rule::for_ => StmtKind::For(self.generator(parts.one())?, self.block(parts.one())?),
             Rule::loop_ => StmtKind::Loop(Box::new(self.range(parts.one())?), self.block(parts.one())?),
             // Each `else if` becomes a level of the checked form.
@@ -36,6 +42,12 @@ impl Builder<'_> {
             _ => StmtKind::Do(self.expr(pair)?),
         };
         Ok(Node { kind, span })
+    }
+
+    /// Builds a pair that has a name and then an expression.
+    pub fn named_expr(&self, pair: Pair) -> Parsed<(Name, Expr)> {
+        let mut parts = Parts::of(pair);
+        Ok((self.name(parts.one()), self.expr(parts.one())?))
     }
 
     fn branches(&self, mut parts: Parts) -> Parsed<StmtKind> {

@@ -165,6 +165,12 @@ pub static STATEMENTS: &[Shape] = &[
     Shape { name: "reserve", keys: &[required("reserve", Holds::Code, "The bytes to keep free."), KERNEL] },
     Shape { name: "require", keys: &[required("require", Holds::Code, "A condition on the final layout.")] },
     Shape { name: "gain", keys: &[required("gain", Holds::Code, "What the firing is worth.")] },
+    Shape { name: "cost", keys: &[required("cost", Holds::Code, "`TERM = AMOUNT`: what the firing adds to a term.")] },
+    Shape { name: "layout", keys: &[
+        required("layout", Holds::Code, "The variable whose bytes move."),
+        required("as", Holds::Code, "`NAME => EXPRESSION`: where the byte at each offset goes."),
+    ] },
+    Shape { name: "stage", keys: &[required("stage", Holds::Code, "`early`, `code`, `layout`, `late` or `place`.")] },
     Shape { name: "for", keys: &[required("for", Holds::Code, "`NAME in LIST`."), WHERE, DO] },
     Shape { name: "if", keys: &[
         IF,

@@ -7,7 +7,7 @@ use super::{QUOTE_IT, Reader};
 use crate::checked::Anchor;
 use crate::parse::{Parsed, Rule};
 use crate::problem::{Code, Problem, one_of_quoted};
-use crate::syntax::{Block, Expr, Node, StmtKind};
+use crate::syntax::{Block, Expr, Name, Node, StmtKind};
 
 /// The statement whose first key the mapping has.
 fn shape_of(node: &Yaml) -> Parsed<&'static Shape> {
@@ -57,6 +57,16 @@ impl Reader {
             "reserve" => StmtKind::Reserve(self.expr_as(head, Rule::whole_sum)?, self.expr(fields, "in")?),
             "require" => StmtKind::Require(self.expr(fields, key)?),
             "gain" => StmtKind::Gain(self.expr(fields, key)?),
+            "cost" => {
+                let (term, amount) = self.named_expr(head, Rule::whole_charge)?;
+                StmtKind::Cost(term, amount)
+            }
+            "layout" => {
+                let variable = self.expr_as(head, Rule::whole_term)?;
+                let (offset, map) = self.named_expr(fields.need("as")?, Rule::whole_mapping)?;
+                StmtKind::Layout(variable, offset, map)
+            }
+            "stage" => StmtKind::Stage(self.name(head, Rule::whole_word)?),
             "if" => self.branches(fields)?,
             "for" => {
                 let mut generator = self
@@ -73,6 +83,10 @@ impl Reader {
                 StmtKind::Insert(Anchor::named(key), self.expr(fields, key)?, self.block(fields.need("do")?)?)
             }
         })
+    }
+
+    fn named_expr(&mut self, node: &Yaml, rule: Rule) -> Parsed<(Name, Expr)> {
+        self.code(node, rule, |builder, mut parts| builder.named_expr(parts.one()))
     }
 
     fn branches(&mut self, fields: &Fields) -> Parsed<StmtKind> {

@@ -3,13 +3,14 @@
 use crate::emit::{self, EmitError};
 use crate::listing::Listing;
 use crate::parse::{self, ReadError};
-use crate::raw::{Ctx, FUNCTION, Mod};
+use crate::raw::{Ctx, FUNCTION, Mod, Val};
 use crate::read::{self, Handles};
 use inkwell::context::Context;
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use lds_model::ir::Module;
 use lds_model::plan::Plan;
 use lds_model::{FunctionId, GlobalId, InstId};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
 use std::mem::ManuallyDrop;
 use std::path::Path;
@@ -153,9 +154,23 @@ impl Ir {
 
     /// Carries out a plan for `module`, which [`Ir::read`] gave, and verifies the result. Ids are then stale.
     pub fn apply(&mut self, module: &Module, plan: &Plan) -> Result<(), EmitError> {
-        if emit::is_empty(plan) {
-            return Ok(());
-        }
+        if emit::is_empty(plan) { Ok(()) } else { self.emit(module, plan).map(drop) }
+    }
+
+    /// The same, and reads the result. For each of its instructions, it says which of `module`'s that is, if any.
+    pub fn advance(
+        &mut self,
+        module: &Module,
+        plan: &Plan,
+    ) -> Result<(Module, Vec<Option<InstId>>), EmitError> {
+        let before = self.handles().insts.clone();
+        let erased = self.emit(module, plan)?;
+        let kept = before.into_iter().zip((0..).map(InstId)).filter(|(inst, _)| !erased.contains(inst));
+        let (ids, after): (FxHashMap<_, _>, _) = (kept.collect(), self.read());
+        Ok((after, self.handles().insts.iter().map(|inst| ids.get(inst).copied()).collect()))
+    }
+
+    fn emit(&mut self, module: &Module, plan: &Plan) -> Result<FxHashSet<Val>, EmitError> {
         (self.bitcode, self.text) = (None, None);
         let result = emit::apply(self.raw(), self.handles(), module, plan);
         self.handles.take();

@@ -22,6 +22,10 @@ pub struct Module {
     pub insts: Vec<Inst>,
     /// What the user has said of the kernels' launches. The IR holds none of it.
     pub launches: BTreeMap<FunctionId, Launch>,
+    /// The parameters of kernels that are `noalias`.
+    pub noalias: Vec<(FunctionId, u32)>,
+    /// The fences that order global memory: all but those that `!mmra` confines to other memory. Sorted.
+    pub global_fences: Vec<InstId>,
 }
 
 /// What is known of how a kernel is launched.
@@ -36,6 +40,8 @@ pub struct Launch {
     pub arguments: Vec<(String, i64)>,
     /// The shape and the dynamic bytes hold for every launch that does not trap.
     pub is_promised: bool,
+    /// From a profile: how often waves came to the end of each block that ends in a branch. Those left out have 0.
+    pub runs: Option<BTreeMap<BlockId, u64>>,
 }
 
 /// An operand.
@@ -288,6 +294,17 @@ pub enum Ordering {
     SeqCst,
 }
 
+impl ConstantKind {
+    /// The values that it is made of.
+    pub fn parts(&self) -> &[Value] {
+        match self {
+            Self::Aggregate(parts) | Self::Other(parts) => parts,
+            Self::Expression(operation) => &operation.operands,
+            _ => &[],
+        }
+    }
+}
+
 impl Function {
     /// The value of a function attribute.
     pub fn attribute(&self, name: &str) -> Option<&str> {
@@ -381,11 +398,7 @@ impl Module {
                     work.extend(self.globals[global].initializer)
                 }
                 Value::Global(_) | Value::Function(_) => found.push(value),
-                Value::Constant(constant) => match &self.constants[constant].kind {
-                    ConstantKind::Expression(operation) => work.extend(&operation.operands),
-                    ConstantKind::Aggregate(items) | ConstantKind::Other(items) => work.extend(items),
-                    _ => {}
-                },
+                Value::Constant(constant) => work.extend(self.constants[constant].kind.parts()),
                 _ => {}
             }
         }

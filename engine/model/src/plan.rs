@@ -90,6 +90,22 @@ pub enum TermKind {
         operands: Vec<TermId>,
         serial: u32,
     },
+    /// A pointer to an LDS variable that stays without an address.
+    Variable(Box<Declared>),
+    /// A term that is computed before this instruction, once for all that use it. The instruction dominates them.
+    At(InstId, TermId),
+    /// A pointer to a new piece of the function's stack frame. The number tells pieces apart.
+    Private(TypeId, u32),
+}
+
+/// An LDS variable as a stage leaves it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Declared {
+    pub name: String,
+    pub ty: TypeId,
+    pub align: u64,
+    /// The variable of the input that it is, or that it succeeds with another type.
+    pub input: Option<GlobalId>,
 }
 
 /// An operation that touches memory or the machine.
@@ -117,6 +133,11 @@ pub enum Effect {
     },
     /// A call of the intrinsic with this full name.
     Intrinsic(String),
+    /// A fence that orders only LDS.
+    LdsFence {
+        ordering: Ordering,
+        scope: String,
+    },
 }
 
 /// One change to the code.
@@ -143,6 +164,10 @@ pub enum Edit {
     Attribute { function: FunctionId, name: String, value: String },
     /// Inserts code. Several insertions at one point keep their order.
     Insert { at: Point, code: Vec<Step> },
+    /// Takes away a variable's initialiser.
+    Uninitialise { variable: GlobalId },
+    /// Gives a variable this type, whether or not new code names it.
+    Declare(Declared),
 }
 
 /// A place for new code.

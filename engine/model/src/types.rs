@@ -113,6 +113,13 @@ impl Types {
         self.intern(Type { kind: TypeKind::Array { element, length }, size, store_size: size, align })
     }
 
+    /// `<length x element>`, of an element that fills its bytes.
+    pub fn vector(&mut self, element: TypeId, length: u64) -> TypeId {
+        let store_size = self[element].store_size.saturating_mul(length);
+        let align = store_size.checked_next_power_of_two().unwrap_or(1);
+        self.intern(Type { kind: TypeKind::Vector { element, length }, size: align, store_size, align })
+    }
+
     fn scalar(&mut self, kind: TypeKind, bits: u32) -> TypeId {
         let store_size = u64::from(bits.div_ceil(8));
         let align = store_size.next_power_of_two().min(8);

@@ -10,7 +10,7 @@ use crate::pack::{Goal, Item, Window, align_up};
 use crate::parts::Part;
 use crate::repair::THOROUGH;
 use crate::state::State;
-use crate::{FiringId, KernelId, OperationId, Site, SiteId, Term};
+use crate::{Firing, FiringId, KernelId, OperationId, Site, SiteId, Term};
 
 /// The steps for a kernel's own packing, while a better one could still save more than bytes.
 const DECISIVE: u64 = 3_000_000;
@@ -140,7 +140,7 @@ pub(crate) fn private_prices(
     part.sites.iter().map(least).collect()
 }
 
-/// The least value of `Access` and `Gain`.
+/// The least value of `Access`, `Gain` and the charges.
 pub(crate) fn least_firing_cost(index: &Index, chooser: &Chooser, part: &Part) -> Cost {
     let mut cost = Cost::default();
     let paid = certain(index, chooser, part, |firing| &index.firing(firing).operations);
@@ -148,9 +148,17 @@ pub(crate) fn least_firing_cost(index: &Index, chooser: &Chooser, part: &Part) -
     let of_site = |site| private[part.sites.partition_point(|&other| other < site)];
     let prices = paid.iter().map(|&operation| index.problem.prices[operation as usize]);
     cost[Term::Access] = prices.chain(certain_sites(index, chooser, part).map(of_site)).map(i128::from).sum();
-    let mut best_by_site: FxHashMap<SiteId, i64> = FxHashMap::default();
-    for &id in part.firings.iter().filter(|&&id| chooser.is_allowed(id) && index.firing(id).gain != 0) {
-        let gain = index.firing(id).gain;
+    cost[Term::Gain] = -most(index, chooser, part, |firing| firing.gain);
+    cost.charges =
+        std::array::from_fn(|at| -most(index, chooser, part, |it| -i64::from(it.charges[at])) as i64);
+    cost
+}
+
+/// The most that the `gain`s of chosen firings can add up to.
+fn most(index: &Index, chooser: &Chooser, part: &Part, gain: impl Fn(&Firing) -> i64) -> i128 {
+    let (mut total, mut best_by_site) = (0, FxHashMap::<SiteId, i64>::default());
+    for &id in part.firings.iter().filter(|&&id| gain(index.firing(id)) != 0 && chooser.is_allowed(id)) {
+        let gain = gain(index.firing(id));
         let counted = match index.firing(id).claims.first() {
             _ if chooser.role(id).forced => gain,
             None => gain.max(0),
@@ -159,7 +167,7 @@ pub(crate) fn least_firing_cost(index: &Index, chooser: &Chooser, part: &Part) -
                 gain.max(*best) - std::mem::replace(best, gain.max(*best))
             }
         };
-        cost[Term::Gain] -= i128::from(counted);
+        total += i128::from(counted);
     }
-    cost
+    total
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::{AddAssign, Index, IndexMut, SubAssign};
 
-use crate::{Kernel, Term, Tier};
+use crate::{CHARGES, Kernel, Term, Tier};
 
 /// Sizes and kernel weights count up to this, so that no sum overflows.
 const LARGEST_COUNTED: u64 = 1 << 46;
@@ -73,6 +73,8 @@ pub(crate) struct Cost {
     /// Bytes past what kernels may take.
     pub excess: i128,
     terms: [i128; 6],
+    /// Narrower than the others, as costs are copied at every step.
+    pub charges: [i64; CHARGES],
 }
 
 impl Cost {
@@ -90,6 +92,25 @@ impl Cost {
         for (term, amount) in self.terms.iter_mut().zip(other.terms) {
             *term += amount * i128::from(sign);
         }
+        for (charge, amount) in self.charges.iter_mut().zip(other.charges) {
+            *charge += amount * i64::from(sign);
+        }
+    }
+
+    fn of(&self, term: Term) -> i128 {
+        if let Term::Charge(index) = term { self.charges[usize::from(index)].into() } else { self[term] }
+    }
+}
+
+fn position(term: Term) -> usize {
+    match term {
+        Term::Occupancy => 0,
+        Term::LlcOccupancy => 1,
+        Term::Gain => 2,
+        Term::Allocated => 3,
+        Term::Access => 4,
+        Term::Bytes => 5,
+        Term::Charge(_) => unreachable!("charges have a list of their own"),
     }
 }
 
@@ -97,13 +118,13 @@ impl Index<Term> for Cost {
     type Output = i128;
 
     fn index(&self, term: Term) -> &i128 {
-        &self.terms[term as usize]
+        &self.terms[position(term)]
     }
 }
 
 impl IndexMut<Term> for Cost {
     fn index_mut(&mut self, term: Term) -> &mut i128 {
-        &mut self.terms[term as usize]
+        &mut self.terms[position(term)]
     }
 }
 
@@ -137,6 +158,13 @@ impl Objective<'_> {
         Self(&self.0[..self.level_of(term).unwrap_or(self.0.len())])
     }
 
+    /// The levels that matter more than any gain or charge.
+    pub fn before_gains(self) -> Self {
+        let is_gain =
+            |&(term, weight): &(Term, u64)| weight > 0 && matches!(term, Term::Gain | Term::Charge(_));
+        Self(&self.0[..self.0.iter().take_while(|level| !level.iter().any(is_gain)).count()])
+    }
+
     /// The levels that matter at least as much as `term`.
     pub fn through(self, term: Term) -> Self {
         Self(&self.0[..self.level_of(term).map_or(self.0.len(), |level| level + 1)])
@@ -155,19 +183,19 @@ impl Objective<'_> {
     }
 
     pub fn values(self, cost: &Cost) -> Vec<i128> {
-        self.0.iter().map(|level| weigh(level, |term| cost[term])).collect()
+        self.0.iter().map(|level| weigh(level, |term| cost.of(term))).collect()
     }
 
     pub fn compare(self, a: &Cost, b: &Cost) -> Ordering {
         (a.broken, a.excess).cmp(&(b.broken, b.excess)).then_with(|| {
-            let mut differences = self.0.iter().map(|level| weigh(level, |term| a[term] - b[term]));
+            let mut differences = self.0.iter().map(|level| weigh(level, |term| a.of(term) - b.of(term)));
             differences.find(|&difference| difference != 0).unwrap_or(0).cmp(&0)
         })
     }
 
     /// The term that adds most to the first level on which `a` and `b` differ, if `a` is worse there.
     pub fn first_loss(self, a: &Cost, b: &Cost) -> Option<(Term, i128)> {
-        let lost = |term: Term| a[term] - b[term];
+        let lost = |term: Term| a.of(term) - b.of(term);
         let level = self.0.iter().find(|level| weigh(level, lost) != 0)?;
         let &(term, _) = level.iter().rev().max_by_key(|&&entry| weigh(&[entry], lost))?;
         (weigh(level, lost) > 0).then(|| (term, lost(term)))
@@ -182,7 +210,7 @@ impl Objective<'_> {
             Term::LlcOccupancy => before_reserve(kernel.last_with_same(extent.needed(), |t| t.llc_waves)),
             Term::Allocated => extent.allocated(kernel),
             Term::Bytes => extent.size,
-            Term::Gain | Term::Access => u64::MAX,
+            Term::Gain | Term::Access | Term::Charge(_) => u64::MAX,
         });
         let allowed = if kernel.sealed { kernel.occupied } else { before_reserve(ceiling) };
         let size = sizes.fold(allowed, u64::min).max(extent.size);

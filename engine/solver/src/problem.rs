@@ -57,7 +57,12 @@ pub enum Term {
     Access,
     /// Exact bytes.
     Bytes,
+    /// One of the firings' `charges`.
+    Charge(u8),
 }
+
+/// How many charges a firing has.
+pub const CHARGES: usize = 4;
 
 /// A kernel's budget.
 #[derive(Clone, Debug)]
@@ -131,6 +136,20 @@ pub struct Firing {
     pub requires: Vec<LateId>,
     pub gain: i64,
     pub operations: Vec<OperationId>,
+    /// What it adds to each [`Term::Charge`]; a saving is negative.
+    pub charges: [i32; CHARGES],
+}
+
+impl Firing {
+    /// Its gain and savings in one number, by which the search orders what it tries.
+    pub fn worth(&self) -> i64 {
+        self.charges.iter().fold(self.gain, |worth, &charge| worth.saturating_sub(charge.into()))
+    }
+
+    /// Whether it improves some term by itself.
+    pub fn is_gainful(&self) -> bool {
+        self.gain > 0 || self.charges.iter().any(|&charge| charge < 0)
+    }
 }
 
 /// Allocates a variable in some kernels, at one address. It has one address per kernel, whichever

@@ -136,8 +136,8 @@ impl Trial<'_> {
         let limit = if given.sealed && new.size > given.occupied { had } else { given.limit };
         let objective = self.state.index.objective;
         let guards_tier = self.chooser.role(firing).spare || {
-            let gains = self.state.index.firing(firing).gain > 0;
-            gains && objective.before(Term::Gain).counts(Term::Occupancy)
+            let gains = self.state.index.firing(firing).is_gainful();
+            gains && objective.before_gains().counts(Term::Occupancy)
         };
         let budget = if guards_tier { tier.up_to.min(limit) } else { limit };
         let waves = match (tier.waves, next.waves) {

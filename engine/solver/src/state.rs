@@ -257,6 +257,9 @@ impl<'p> State<'p> {
             }
         }
         self.cost[Term::Gain] -= i128::from(change) * i128::from(firing.gain);
+        for (total, charge) in self.cost.charges.iter_mut().zip(firing.charges) {
+            *total += i64::from(change) * i64::from(charge);
+        }
         index.placed[id].iter().for_each(|&slot| step(&mut self.placers[slot as usize]));
         self.doubtful.extend(&index.conditions_of[id]);
     }

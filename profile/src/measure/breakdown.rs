@@ -1,12 +1,12 @@
 //! A run's counts by variable, by source line and by instruction.
 
 use super::runs::Runs;
-use crate::banks::Request;
 use crate::counter::Tally;
 use crate::figures::Counts;
 use crate::profile::{Access, Lane, Line, Phase, SourceLine, Variable, Worst};
 use itertools::Itertools;
 use lds_engine::report;
+use lds_model::banks::Request;
 use lds_verify::Program;
 use lds_verify::observe::Site;
 use std::cmp::Reverse;

@@ -3,13 +3,13 @@
 mod breakdown;
 mod runs;
 
-use crate::banks::Family;
 use crate::figures::{Backend, Counts, Figures, Stop, StopCause};
 use crate::profile::{Measurement, Variable};
 use crate::subject::Subject;
 use breakdown::Breakdown;
 use itertools::Itertools;
 use lds_engine::{BackendError, Ir};
+use lds_model::banks::Family;
 use lds_verify::observe::{Cause, Stopped};
 use lds_verify::{OptionsError, Program};
 use runs::Runs;

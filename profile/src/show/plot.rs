@@ -1,8 +1,8 @@
 //! One LDS instruction as lanes against banks, in inline SVG.
 
-use crate::banks::words;
 use crate::profile::{Access, Phase, Worst};
 use itertools::Itertools;
+use lds_model::banks::words;
 use lds_table::{counted, printable};
 use maud::{Markup, html};
 

@@ -108,6 +108,10 @@ impl Machine<'_, '_> {
             Region::Global(address) => address,
             Region::Buffer(address) => self.memory.widen(address),
         };
+        // Code that asks how much LDS it has may use all of it.
+        if address == super::inputs::LDS_BYTES_FIELD {
+            self.memory.lds.uncut();
+        }
         if address < NULL_PAGE {
             self.doubt("uses a null pointer");
         }

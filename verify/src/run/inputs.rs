@@ -10,6 +10,8 @@ use crate::scalar::{LDS_APERTURE, PRIVATE_APERTURE, Value};
 const ARGUMENTS: u64 = 0x6000 << 48;
 const IMPLICIT_ARGUMENTS: u64 = 0x6001 << 48;
 const DISPATCH_PACKET: u64 = 0x6002 << 48;
+/// Its field with the bytes of static and dynamic LDS.
+pub(super) const LDS_BYTES_FIELD: u64 = DISPATCH_PACKET + 28;
 const QUEUE: u64 = 0x6003 << 48;
 /// Where all of those lie.
 pub const LAUNCH_MEMORY: std::ops::Range<u64> = ARGUMENTS..QUEUE + (1 << 48);
@@ -119,7 +121,7 @@ impl<'a> Machine<'a, '_> {
             self.memory.preset(address, size, Value::new(bits));
         }
         self.memory.preset(
-            DISPATCH_PACKET + 28,
+            LDS_BYTES_FIELD,
             4,
             Value::address(self.memory.dynamic_start + launch.dynamic_lds),
         );

@@ -34,6 +34,7 @@ pub struct Lds {
     pub bytes: Bytes,
     /// The frame comes first.
     slots: Vec<Allocation>,
+    launched: u64,
     packed: BTreeMap<u64, Allocation>,
     packed_bytes: u64,
     /// Reverses the order of the allocations, and aligns each no more than it asks.
@@ -44,19 +45,25 @@ pub struct Lds {
 }
 
 impl Lds {
-    pub fn new(frame_size: u64, byte: Value, is_moved: bool) -> Lds {
+    /// The frame is cut to `frame_size` of the `launched` bytes.
+    pub fn new(frame_size: u64, launched: u64, byte: Value, is_moved: bool) -> Lds {
         let mut bytes = Bytes::default();
-        let frame = Allocation { address: 0, size: frame_size, start: bytes.grow(frame_size as usize, byte) };
+        let frame = Allocation { address: 0, size: frame_size, start: bytes.grow(launched as usize, byte) };
         let (packed, by_address) = Default::default();
         Lds {
             bytes,
             slots: vec![frame],
+            launched,
             packed,
             packed_bytes: 0,
             is_moved,
             variables: Vec::new(),
             by_address,
         }
+    }
+
+    pub fn uncut(&mut self) {
+        self.slots[0].size = self.launched;
     }
 
     /// The bytes of the frame, dynamic ones included.

@@ -59,11 +59,12 @@ impl<'a> Memory<'a> {
             None => 0,
         };
         let size = if dynamic_size == 0 { static_size } else { dynamic_start + dynamic_size };
+        let launched = if dynamic_size == 0 { size } else { size.max(dynamic_start + launch.dynamic_lds) };
         Memory {
             program,
             launch,
             setup,
-            lds: Lds::new(size, undefined(setup, 8), setup.moves_lds),
+            lds: Lds::new(size, launched, undefined(setup, 8), setup.moves_lds),
             static_size,
             dynamic_start,
             global: Bytes::default(),

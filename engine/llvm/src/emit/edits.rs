@@ -50,13 +50,11 @@ impl Emitter<'_> {
             Edit::Align { inst, index, align } => {
                 self.set_align(self.handles.insts[inst.index()], index, align)
             }
-            Edit::Uses { .. } | Edit::Attribute { .. } | Edit::GroupShape { .. } | Edit::Moved { .. } => {
-                Ok(())
-            }
+            _ => Ok(()),
         }
     }
 
-    fn cursor(&mut self, point: Point) -> Result<Cursor> {
+    pub(super) fn cursor(&mut self, point: Point) -> Result<Cursor> {
         let (inst, skip) = match point {
             Point::Entry(function) => return Ok(Cursor::new(function, self.entry(function)?)),
             Point::Before(inst) => (inst, 0),
@@ -124,6 +122,11 @@ fn position(edit: &Edit) -> Option<(Option<InstId>, u8)> {
         Edit::Operand { inst, .. } | Edit::Align { inst, .. } => Some((Some(inst), 1)),
         Edit::Replace { inst, .. } | Edit::Remove { inst } => Some((Some(inst), 2)),
         Edit::Insert { at: Point::After(inst), .. } => Some((Some(inst), 3)),
-        Edit::Uses { .. } | Edit::Attribute { .. } | Edit::GroupShape { .. } | Edit::Moved { .. } => None,
+        Edit::Uses { .. }
+        | Edit::Attribute { .. }
+        | Edit::GroupShape { .. }
+        | Edit::Moved { .. }
+        | Edit::Uninitialise { .. }
+        | Edit::Declare(_) => None,
     }
 }

@@ -42,10 +42,18 @@ impl Emitter<'_> {
                 self.note_access(function, to, Access::Write);
                 self.builder.memset(to, byte, bytes, alignment(align)?)
             }
-            (Effect::Fence { ordering, scope }, []) => {
+            (Effect::Fence { ordering, scope } | Effect::LdsFence { ordering, scope }, []) => {
                 self.note(function, Needs::ANY_MEMORY | Needs::SYNC);
                 let ordering = llvm_ordering(*ordering).expect("all have a name");
-                self.builder.fence(ordering, self.context.sync_scope(scope))
+                let fence = self.builder.fence(ordering, self.context.sync_scope(scope));
+                if matches!(effect, Effect::LdsFence { .. }) {
+                    let tag = ["amdgpu-synchronize-as", "local"].map(|text| self.context.string(text));
+                    fence.set_metadata(
+                        self.context.kind("mmra"),
+                        Some(self.context.wrap(self.context.node(&tag))),
+                    );
+                }
+                fence
             }
             (Effect::Intrinsic(name), _) => {
                 let intrinsic = self.intrinsic(name, ty, operands)?;

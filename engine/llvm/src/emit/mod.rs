@@ -17,6 +17,7 @@ mod retype;
 mod stale;
 mod terms;
 mod uses;
+mod variables;
 mod zero;
 
 pub use error::EmitError;
@@ -26,9 +27,9 @@ use crate::read::Handles;
 use error::Result;
 use indexmap::{IndexMap, IndexSet};
 use lds_model::ir::{Module, Value};
-use lds_model::plan::Plan;
+use lds_model::plan::{Declared, Plan};
 use lds_model::{FunctionId, TermId};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// Handles hash by address, so whatever is iterated over keeps the order of insertion.
 type OrderedMap<K, V> = IndexMap<K, V, FxBuildHasher>;
@@ -47,6 +48,9 @@ struct Emitter<'a> {
     /// For each term, the first that must have the same value.
     canonical: Vec<TermId>,
     tables: Vec<Option<Val>>,
+    /// The terms that are computed once in their function, whoever uses them.
+    shared: FxHashMap<(FunctionId, TermId), Val>,
+    declared: OrderedMap<Declared, Val>,
     areas: FxHashMap<FunctionId, frames::Areas>,
     /// A placeholder in each function, before which its entry code goes.
     entries: OrderedMap<FunctionId, Val>,
@@ -56,8 +60,9 @@ struct Emitter<'a> {
     globals: dead::Changes,
 }
 
-/// Applies `plan` to `target`, which `module` and `handles` were read from.
-pub fn apply(target: Mod, handles: &Handles, module: &Module, plan: &Plan) -> Result {
+/// Applies `plan` to `target`, which `module` and `handles` were read from. It gives the instructions that it
+/// erased, whose addresses new ones may have taken.
+pub fn apply(target: Mod, handles: &Handles, module: &Module, plan: &Plan) -> Result<FxHashSet<Val>> {
     let context = target.context();
     // SAFETY: the context outlives this reference.
     let owner = unsafe { inkwell::context::ContextRef::new(context.0) }.create_builder();
@@ -72,6 +77,8 @@ pub fn apply(target: Mod, handles: &Handles, module: &Module, plan: &Plan) -> Re
         types: terms::llvm_types(&plan.types, handles, context),
         canonical: terms::canonical(plan),
         tables: vec![None; plan.tables.len()],
+        shared: FxHashMap::default(),
+        declared: OrderedMap::default(),
         areas: FxHashMap::default(),
         entries: OrderedMap::default(),
         needs: OrderedMap::default(),
@@ -81,7 +88,8 @@ pub fn apply(target: Mod, handles: &Handles, module: &Module, plan: &Plan) -> Re
     };
     emitter.run()?;
     target.verify().map_err(|message| EmitError::Invalid(crate::parse::first_lines(&message)))?;
-    barriers::number(target)
+    barriers::number(target)?;
+    Ok(emitter.pending.erased)
 }
 
 /// Whether the plan leaves a module as it is.
@@ -103,6 +111,7 @@ impl Emitter<'_> {
         self.edit_instructions()?;
         self.finish_replacements()?;
         self.replace_uses()?;
+        self.settle_variables()?;
         self.mark_explicit_uses()?;
         self.close_entries();
         self.drop_stale_attributes();

@@ -4,6 +4,7 @@ use super::error::{Result, describe, still_used, unsupported};
 use super::{Emitter, OrderedMap, OrderedSet};
 use crate::raw::{FUNCTION, Opcode, Val, attribute_kind};
 use lds_model::intrinsics::Meaning;
+use rustc_hash::FxHashSet;
 
 /// What waits until all new code is made.
 #[derive(Default)]
@@ -14,6 +15,7 @@ pub struct Pending {
     pub mistyped: OrderedSet<Val>,
     /// Instructions that have lost a user.
     orphans: OrderedSet<Val>,
+    pub erased: FxHashSet<Val>,
 }
 
 impl Pending {
@@ -63,20 +65,25 @@ impl Pending {
         for inst in replaced.keys().filter(|inst| inst.first_use().is_some()) {
             inst.replace_uses(inst.ty().poison());
         }
-        replaced.keys().for_each(|inst| inst.erase());
+        replaced.into_keys().for_each(|inst| self.erase(inst));
         Ok(())
     }
 
     fn erase_orphans(&mut self) {
         while let Some(inst) = self.orphans.pop() {
             if inst.is(Opcode::LLVMAlloca) && inst.users().all(is_marker) {
-                inst.users().collect::<Vec<_>>().into_iter().for_each(Val::erase);
+                inst.users().collect::<Vec<_>>().into_iter().for_each(|marker| self.erase(marker));
             }
             if inst.first_use().is_none() && is_removable(inst) {
                 inst.operands().for_each(|operand| self.maybe_unused(operand));
-                inst.erase();
+                self.erase(inst);
             }
         }
+    }
+
+    fn erase(&mut self, inst: Val) {
+        self.erased.insert(inst);
+        inst.erase();
     }
 }
 

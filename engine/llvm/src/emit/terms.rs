@@ -2,10 +2,10 @@
 
 use super::error::{Result, unsupported};
 use super::{Emitter, needs};
-use crate::raw::{Ctx, Opcode, Shape, Ty, Val};
+use crate::raw::{Blk, Ctx, Opcode, Shape, Ty, Val};
 use crate::read::{Handles, llvm_opcode, llvm_predicate};
 use lds_model::ir::Op;
-use lds_model::plan::{Effect, Plan, Term, TermKind};
+use lds_model::plan::{Effect, Plan, Point, Term, TermKind};
 use lds_model::types::{TypeKind, Types, space};
 use lds_model::{FunctionId, TableId, TermId, TypeId};
 use rustc_hash::FxHashMap;
@@ -87,7 +87,7 @@ fn operands(kind: &mut TermKind) -> Vec<&mut TermId> {
 }
 
 impl Emitter<'_> {
-    fn ty(&self, id: TypeId) -> Result<Ty> {
+    pub(super) fn ty(&self, id: TypeId) -> Result<Ty> {
         self.types[id.index()]
             .map_or_else(|| unsupported(format!("the type {}", self.plan.types.text(id))), Ok)
     }
@@ -101,11 +101,17 @@ impl Emitter<'_> {
                 continue;
             }
             let mut term = self.plan.terms[id].clone();
+            let is_shared = matches!(term.kind, TermKind::At(..) | TermKind::Private(..));
+            if let Some(&value) = self.shared.get(&(cursor.function, id)).filter(|_| is_shared) {
+                cursor.bind(id, value);
+                continue;
+            }
             let operands =
                 operands(&mut term.kind).into_iter().map(|operand| self.canonical[operand.index()]);
             if operands_are_known {
                 let values: Vec<Val> = operands.map(|operand| cursor.known[&operand]).collect();
                 let value = self.compute(&term, &values, cursor)?;
+                self.shared.extend(is_shared.then_some(((cursor.function, id), value)));
                 cursor.bind(
                     id,
                     if matches!(term.kind, TermKind::Input(_)) { value } else { self.hide_zero(value) },
@@ -133,6 +139,16 @@ impl Emitter<'_> {
             (&TermKind::Base(offset), _) => self.on_base(offset),
             (TermKind::Dynamic, _) => self.dynamic_area(cursor.function),
             (&TermKind::Table(table), _) => self.table(table),
+            (TermKind::Variable(declared), _) => self.variable(declared, self.ty(declared.ty)?),
+            (&TermKind::At(inst, term), _) => {
+                let mut home = self.cursor(Point::Before(inst))?;
+                self.term(term, &mut home)
+            }
+            (&TermKind::Private(held, _), _) => {
+                let placeholder = self.entry(cursor.function)?;
+                self.builder.before(function.first_block().and_then(Blk::first).unwrap_or(placeholder));
+                Ok(self.builder.alloca(self.ty(held)?))
+            }
             (TermKind::Counter(_), _) => unsupported("a loop's counter outside the loop"),
             (&TermKind::Pure(op, _), _) => self.pure(op, operands, ty, function),
             (&TermKind::Compare(predicate, ..), &[left, right]) if left.ty() == right.ty() => {

@@ -5,6 +5,7 @@ mod tokens;
 
 use crate::Item;
 use lds_model::ir::{Function, Module, Value};
+use lds_model::{GlobalId, InstId};
 use outline::{Place, Symbol};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
@@ -50,6 +51,17 @@ impl Listing {
             self.insts.extend(insts.into_iter().map(|(_, place)| Some(place)));
         }
         self.insts.resize(function.insts.end as usize, None);
+    }
+
+    /// The same text for a module that came from this one. The lists say where each of its instructions and
+    /// globals was.
+    pub fn renumbered(&self, insts: &[Option<InstId>], globals: &[Option<GlobalId>]) -> Self {
+        let place = |item: Option<Item>| self.place(item?).cloned();
+        Self {
+            insts: insts.iter().map(|inst| place(inst.map(Item::Inst))).collect(),
+            globals: globals.iter().map(|global| place(global.map(Item::Global))).collect(),
+            ..self.clone()
+        }
     }
 
     /// The whole text.

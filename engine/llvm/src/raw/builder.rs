@@ -31,6 +31,7 @@ impl Builder {
         fn compare(predicate: IntPredicate, left: Val, right: Val) = LLVMBuildICmp;
         fn select(condition: Val, then: Val, otherwise: Val) = LLVMBuildSelect;
         fn freeze(value: Val) = LLVMBuildFreeze;
+        fn alloca(ty: Ty) = LLVMBuildAlloca;
         fn phi(ty: Ty) = LLVMBuildPhi;
         fn load(ty: Ty, pointer: Val) = LLVMBuildLoad2;
         fn fence(ordering: AtomicOrdering, scope: u32) = LLVMBuildFenceSyncScope;

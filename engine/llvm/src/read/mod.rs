@@ -41,6 +41,7 @@ struct Kinds {
     group_shape: u32,
     mmra: u32,
     align: u32,
+    noalias: u32,
     copies: [u32; 3],
 }
 
@@ -80,6 +81,7 @@ impl Reader {
             group_shape: context.kind(GROUP_SHAPE),
             mmra: context.kind("mmra"),
             align: attribute_kind("align"),
+            noalias: attribute_kind("noalias"),
             copies: ["byval", "inalloca", "preallocated"].map(attribute_kind),
         };
         let globals: Vec<Val> = source.variables().chain(source.aliases()).collect();
@@ -105,6 +107,12 @@ impl Reader {
     /// Numbers a function's values, then reads its instructions, which may name later ones.
     fn read_body(&mut self, function: Val, id: FunctionId) {
         let first_block = self.module.blocks.len();
+        if role(function.convention()) == lds_model::ir::Role::Kernel {
+            let is_noalias = |&index: &u32| function.attribute(index + 1, self.kinds.noalias).is_some();
+            self.module
+                .noalias
+                .extend((0..function.parameter_count()).filter(is_noalias).map(|index| (id, index)));
+        }
         self.local =
             function.parameters().zip(0..).map(|(value, at)| (value, Value::Argument(id, at))).collect();
         for block in function.blocks() {

@@ -143,10 +143,14 @@ impl Reader {
             let quoted = text.split_once("syncscope(\"").and_then(|(_, rest)| rest.split('"').next());
             quoted.unwrap_or_default().into()
         });
+        let mmra = fence.metadata(self.kinds.mmra);
+        if !mmra.is_some_and(|mmra| leaves_out(mmra, "global")) {
+            self.module.global_fences.push(lds_model::InstId::new(self.module.insts.len()));
+        }
         Detail::Fence {
             ordering: ordering(fence.ordering()).unwrap_or(Ordering::SeqCst),
             scope: scope.clone(),
-            partial: fence.metadata(self.kinds.mmra).is_some_and(leaves_out_lds),
+            partial: mmra.is_some_and(|mmra| leaves_out(mmra, "local")),
         }
     }
 }
@@ -170,7 +174,7 @@ fn branch_operands(branch: Val, op: Op) -> Vec<Val> {
 }
 
 /// `!mmra` is one tag or a list of them, each a prefix and a suffix.
-fn leaves_out_lds(mmra: Val) -> bool {
+fn leaves_out(mmra: Val, wanted: &str) -> bool {
     let tags = std::iter::once(mmra).chain(mmra.items());
     let spaces: Vec<String> = tags
         .filter_map(|tag| match tag.items()[..] {
@@ -180,5 +184,5 @@ fn leaves_out_lds(mmra: Val) -> bool {
             _ => None,
         })
         .collect();
-    !spaces.is_empty() && !spaces.iter().any(|space| space == "local")
+    !spaces.is_empty() && !spaces.iter().any(|space| space == wanted)
 }

@@ -5,7 +5,7 @@ use super::{Search, Snapshot};
 use crate::bound::private_prices;
 use crate::cost::{Cost, Extent};
 use crate::pack::align_up;
-use crate::{FiringId, Term};
+use crate::{CHARGES, FiringId, Term};
 
 /// Larger parts are left to local search.
 const MOST_SLOTS: u64 = 200;
@@ -22,6 +22,8 @@ pub(super) struct Proof {
     prices: Vec<u64>,
     /// By position in the part's firings: the most that it and later ones can gain.
     gains: Vec<i128>,
+    /// The same for each charge.
+    savings: Vec<[i64; CHARGES]>,
 }
 
 impl Search<'_, '_> {
@@ -38,6 +40,12 @@ impl Search<'_, '_> {
             |&id: &FiringId| if self.chooser.is_allowed(id) { self.index.firing(id).gain.max(0) } else { 0 };
         let mut gains: Vec<i128> = self.part.firings.iter().map(|id| gain(id).into()).chain([0]).collect();
         (1..gains.len()).rev().for_each(|position| gains[position - 1] += gains[position]);
+        let mut savings = vec![[0; CHARGES]; gains.len()];
+        for (position, &id) in self.part.firings.iter().enumerate().rev() {
+            let charges = self.index.firing(id).charges;
+            savings[position] =
+                std::array::from_fn(|at| savings[position + 1][at] + i64::from(charges[at].min(0)));
+        }
         let start = self.state.mark();
         let mut proof = Proof {
             best: self.snapshot(),
@@ -45,6 +53,7 @@ impl Search<'_, '_> {
             deadline: self.deadline(if start.cost.is_valid() { 15_000 } else { 150_000 }, 0),
             prices: private_prices(self.index, self.chooser, self.part, &[]),
             gains,
+            savings,
         };
         self.clear();
         let is_complete = self.branch(0, &mut proof);
@@ -102,7 +111,10 @@ impl Search<'_, '_> {
     /// Whether no answer gets worse by choosing a firing as well.
     fn is_harmless(&self, id: FiringId) -> bool {
         let (index, firing) = (self.index, self.index.firing(id));
-        let is_free = firing.gain >= 0 && index.price(id) == 0 && firing.reserves.is_empty();
+        let is_free = firing.gain >= 0
+            && firing.charges == [0; CHARGES]
+            && index.price(id) == 0
+            && firing.reserves.is_empty();
         let is_alone =
             index.rivals(id).next().is_none() && index.children[id].is_empty() && index.made[id].is_empty();
         index.only_shares(id) && is_free && is_alone && firing.requires.is_empty()
@@ -112,6 +124,7 @@ impl Search<'_, '_> {
     pub(super) fn firing_cost(&self) -> Cost {
         let mut cost = Cost::default();
         [Term::Access, Term::Gain].into_iter().for_each(|term| cost[term] = self.state.cost[term]);
+        cost.charges = self.state.cost.charges;
         cost
     }
 
@@ -122,6 +135,7 @@ impl Search<'_, '_> {
         let open = self.part.sites.iter().zip(&proof.prices).filter(|(site, _)| state.is_open(**site));
         cost[Term::Access] += open.map(|(_, &price)| i128::from(price)).sum::<i128>();
         cost[Term::Gain] -= proof.gains[position];
+        cost.charges.iter_mut().zip(proof.savings[position]).for_each(|(charge, saving)| *charge += saving);
         for (&kernel, floor) in self.part.kernels.iter().zip(&self.floors) {
             let apart =
                 index.slots.of(kernel).filter(|&s| state.is_live(s) && index.shares_in[kernel].is_empty());

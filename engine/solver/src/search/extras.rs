@@ -6,7 +6,7 @@ use super::Search;
 use crate::index::SlotId;
 use crate::lists::{pick, sorted_set};
 use crate::repair::{Growth, THOROUGH};
-use crate::{FiringId, KernelId, Site, Term};
+use crate::{CHARGES, FiringId, KernelId, Site, Term};
 
 /// A firing that does more than give one site an address.
 struct Extra {
@@ -47,7 +47,11 @@ impl Search<'_, '_> {
     fn is_extra(&self, id: FiringId) -> bool {
         let firing = self.index.firing(id);
         let is_way = matches!(firing.claims[..], [site] if self.index.site(site) != Site::Optional);
-        !is_way || firing.optional || firing.gain != 0 || !self.index.children[id].is_empty()
+        !is_way
+            || firing.optional
+            || firing.gain != 0
+            || firing.charges != [0; CHARGES]
+            || !self.index.children[id].is_empty()
     }
 
     /// The slots that a firing and the loosest firings for the sites that it makes would place.
@@ -70,7 +74,7 @@ impl Search<'_, '_> {
         };
         let mut extras: Vec<Extra> = open.map(describe).collect();
         extras.sort_by_cached_key(|extra| {
-            let gain = i128::from(self.index.firing(extra.firing).gain);
+            let gain = i128::from(self.index.firing(extra.firing).worth());
             std::cmp::Reverse((
                 extra.bytes == 0 && gain > 0,
                 (gain << 40) / i128::from(extra.bytes.max(1)),
@@ -139,7 +143,7 @@ impl Search<'_, '_> {
         let deadline = self.deadline(10_000, 400);
         for _ in 0..self.effort {
             let is_wanted = |extra: &&Extra| {
-                self.index.firing(extra.firing).gain > 0 && !self.state.is_chosen(extra.firing)
+                self.index.firing(extra.firing).is_gainful() && !self.state.is_chosen(extra.firing)
             };
             let wanted: Vec<&Extra> =
                 extras.iter().filter(is_wanted).filter(|extra| !extra.kernels.is_empty()).collect();
@@ -168,7 +172,7 @@ impl Search<'_, '_> {
         neighbours.retain(|&other| other != wanted);
         neighbours.sort_by_cached_key(|_| self.state.rng.u32(..));
         let mut worked = self.toggle(wanted);
-        let levels = self.objective.before(Term::Gain);
+        let levels = self.objective.before_gains();
         for &other in &neighbours {
             if self.state.is_chosen(other) && levels.compare(&self.state.cost, &start.cost).is_gt() {
                 worked &= self.toggle(other);

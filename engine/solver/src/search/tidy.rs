@@ -64,7 +64,7 @@ impl<'p> Search<'_, 'p> {
         for &id in self.part.firings.iter().rev() {
             let firing = index.firing(id);
             let is_asked_for = firing.claims.iter().any(|&site| index.site(site) != Site::Optional);
-            if !self.state.is_chosen(id) || firing.must || is_asked_for || firing.gain > 0 {
+            if !self.state.is_chosen(id) || firing.must || is_asked_for || firing.is_gainful() {
                 continue;
             }
             let start = self.state.mark();

@@ -1,0 +1,278 @@
+//! The egg applier that turns a rule's matches into firings.
+
+use super::commit::commit;
+use crate::diagnosis::Diagnosis;
+use crate::eval::{Eval, Failure, Val, fail};
+use crate::graph::MAX_NODES;
+use crate::graph::Node;
+use crate::graph::search::Binder;
+use crate::graph::{Bindings, Graph, Match, Site, SiteId, State, Stop, Verdict};
+use crate::input::op_name;
+use crate::maps::Obstacle;
+use crate::options::Selector;
+use crate::pass::{Part, Pass};
+use crate::{layout, names};
+use egg::{Applier, Id, PatternAst, SearchMatches, Subst, Symbol};
+use lds_dsl::checked::{BinaryOp, ClauseKind, Expr, ExprKind, LocalId, Rule, Type};
+use lds_solver::FiringId;
+use smallvec::SmallVec;
+
+/// The most matches of one rule.
+pub const MAX_MATCHES: usize = 1_000_000;
+/// A rule that has this many of its own firings behind a match is taken to feed itself without end.
+const MAX_SELF_FEEDS: usize = 4;
+
+pub struct Fire {
+    pub rule: usize,
+    pub binder: Binder,
+}
+
+impl<'a> Applier<Node, State<'a>> for Fire {
+    fn apply_matches(&self, graph: &mut Graph<'a>, found: &[SearchMatches<Node>], _: Symbol) -> Vec<Id> {
+        let substs = found.iter().flat_map(|matches| &matches.substs);
+        let rule = &graph.analysis.rules.rules[self.rule];
+        let bound = substs.filter_map(|subst| self.binder.bind(graph, subst));
+        let bound: Vec<_> = bound.filter(|(bindings, _)| !is_mirror(rule, bindings)).collect();
+        let mut keyed: Vec<_> = bound
+            .into_iter()
+            .filter(|(_, uses)| !uses.iter().any(|&site| is_own_mention(&graph.analysis, site, self.rule)))
+            .map(|(bindings, uses)| (key(graph, &bindings, &uses), bindings, uses))
+            .collect();
+        if graph.analysis.parts[self.rule] == Part::Follows {
+            keyed.retain(|(_, bindings, uses)| !parents(&graph.analysis, bindings, uses).is_empty());
+        }
+        if graph.analysis.pass.is_early() && graph.analysis.parts[self.rule] == Part::Emits {
+            // What the placing rules make here is only there for its price.
+            let state = &graph.analysis;
+            let is_real = |&id: &FiringId| state.parts[state.firings[id as usize].rule] == Part::Emits;
+            keyed.retain(|(_, bindings, uses)| parents(state, bindings, uses).iter().all(is_real));
+        }
+        for clause in &rule.clauses {
+            if let ClauseKind::Item { local, list } = &clause.kind {
+                match self.for_each_item(graph, keyed, *local, list) {
+                    Ok(longer) => keyed = longer,
+                    Err(error) => {
+                        graph.analysis.error = Some(error);
+                        return vec![];
+                    }
+                }
+            }
+        }
+        // In the module's order, whichever way egg keeps its classes.
+        keyed.sort_by(|a, b| a.0.cmp(&b.0));
+        let earlier = graph.analysis.matches.len();
+        for (key, bindings, uses) in keyed {
+            let next = graph.analysis.matches.len();
+            let index = *graph.analysis.caches.seen.entry((self.rule, key.clone())).or_insert(next);
+            // Another spelling of a pointer may meet the conditions that the first did not.
+            let retry = (earlier..next).contains(&index)
+                && !matches!(graph.analysis.matches[index].verdict, Verdict::Fired(_));
+            if index != next && !retry {
+                continue;
+            }
+            let mut found = Match { rule: self.rule, bindings, uses, verdict: Verdict::Narrowed };
+            if !self.is_due(&graph.analysis, &found) {
+                graph.analysis.caches.seen.remove(&(self.rule, key));
+                continue;
+            }
+            match self.try_match(graph, &found, index) {
+                Ok(verdict) => found.verdict = verdict,
+                Err(failure) => {
+                    graph.analysis.error = Some(failure.in_match(&graph.analysis, &found));
+                    break;
+                }
+            }
+            if index == next {
+                graph.analysis.matches.push(found);
+            } else if matches!(found.verdict, Verdict::Fired(_)) {
+                graph.analysis.matches[index] = found;
+            }
+        }
+        vec![]
+    }
+
+    fn apply_one(
+        &self,
+        graph: &mut Graph<'a>,
+        eclass: Id,
+        subst: &Subst,
+        _: Option<&PatternAst<Node>>,
+        name: Symbol,
+    ) -> Vec<Id> {
+        self.apply_matches(graph, &[SearchMatches { eclass, substs: vec![subst.clone()], ast: None }], name)
+    }
+}
+
+/// Bindings and matched uses, after what tells them from others.
+type Keyed = (SmallVec<[u64; 4]>, Bindings, SmallVec<[SiteId; 1]>);
+
+impl Fire {
+    /// Makes a match of each of `matches` with each item of a list.
+    fn for_each_item(
+        &self,
+        graph: &mut Graph,
+        matches: Vec<Keyed>,
+        local: LocalId,
+        list: &Expr,
+    ) -> Result<Vec<Keyed>, Diagnosis> {
+        let (rule, mut longer) = (&graph.analysis.rules.rules[self.rule], Vec::new());
+        for (key, bindings, uses) in matches {
+            let items = Eval::new(graph, &rule.locals, &bindings, &uses).list(list).and_then(|items| {
+                match longer.len() + items.len() < MAX_MATCHES {
+                    true => Ok(items),
+                    false => fail(list.span, format!("with this list it has {MAX_MATCHES} matches or more")),
+                }
+            });
+            let found = Match { rule: self.rule, bindings, uses, verdict: Verdict::Narrowed };
+            for (item, index) in items.map_err(|it| it.in_match(&graph.analysis, &found))?.iter().zip(0..) {
+                let bindings = found.bindings.iter().cloned().chain([(local, item)]).collect();
+                longer.push((key.iter().copied().chain([index]).collect(), bindings, found.uses.clone()));
+            }
+        }
+        Ok(longer)
+    }
+
+    /// A stage's later rounds try only the matches that had to wait.
+    fn is_due(&self, state: &State, found: &Match) -> bool {
+        let waiting = state.pass.waiting.as_ref().filter(|_| state.parts[self.rule] == Part::Emits);
+        waiting.is_none_or(|keys| keys.contains(&found.key(state)))
+    }
+
+    /// What an earlier try of the stages has found against an optional match.
+    fn objection(&self, state: &State, found: &Match) -> Option<Stop> {
+        let Pass { limits, disturbed, .. } = &state.pass;
+        let is_limited = !limits.is_empty() && state.pass.is_early() && state.parts[self.rule] == Part::Emits;
+        let key = (is_limited || !disturbed.is_empty()).then(|| found.key(state))?;
+        let kernels = if is_limited { found.kernels(state) } else { Default::default() };
+        let mut limits = kernels.iter().filter_map(|kernel| limits.get_key_value(kernel));
+        let withdrawn = limits.find(|(_, limit)| !limit.allowed.contains(&key));
+        (withdrawn.map(|(&kernel, limit)| Stop::Withdrawn(kernel, limit.loss.clone())))
+            .or_else(|| disturbed.get(&key).cloned().map(Stop::Disturbed))
+    }
+
+    fn try_match(&self, graph: &mut Graph, found: &Match, index: usize) -> Result<Verdict, Failure> {
+        let rule = &graph.analysis.rules.rules[self.rule];
+        if graph.total_size() + graph.analysis.variables.len() > MAX_NODES {
+            return fail(rule.span, format!("the e-graph has grown past its limit of {} nodes", MAX_NODES));
+        }
+        let held = &graph.analysis.pass.held;
+        let is_held = !held.is_empty() && held.contains(&found.key(&graph.analysis));
+        let mut eval = Eval::new(graph, &rule.locals, &found.bindings, &found.uses);
+        if let Some(verdict) = eval.screen(rule)?.filter(|_| !is_held) {
+            return Ok(verdict);
+        }
+        let state = &eval.graph.analysis;
+        let selects =
+            |selectors: &[Selector]| selectors.iter().any(|selector| selects(selector, state, found));
+        if selects(&state.options.forbid) {
+            return Ok(Verdict::Forbidden);
+        }
+        let parents = parents(state, &found.bindings, &found.uses);
+        if own_ancestors(state, &parents, self.rule) >= MAX_SELF_FEEDS {
+            return fail(
+                rule.span,
+                "it keeps matching what its own firings make, and would never end; `not v.new` in its conditions stops that",
+            );
+        }
+        let must = rule.must || selects(&state.options.force);
+        if let Some(stop) = self.objection(state, found).filter(|_| !must) {
+            return Ok(stopped(graph, stop));
+        }
+        eval.run(&rule.body)?;
+        let mut draft = eval.finish();
+        (draft.firing.origin, draft.firing.rule) = (index, self.rule);
+        (draft.firing.demands.must, draft.firing.demands.parents) = (must, parents);
+        match layout::settle(&mut graph.analysis, &mut draft)? {
+            Err(Stop::Layout(span, Obstacle { message, inst })) if rule.must => {
+                let module = graph.analysis.input.module;
+                let place = |inst| {
+                    format!(
+                        " (see the `{}` in {})",
+                        op_name(module, inst),
+                        names::quoted(&module.functions[module.function_of(inst)].name)
+                    )
+                };
+                return fail(
+                    span,
+                    format!("its layout cannot be applied: {message}{}", inst.map(place).unwrap_or_default()),
+                );
+            }
+            Err(stop) => return Ok(stopped(graph, stop)),
+            Ok(()) => {}
+        }
+        commit(graph, draft).map(Verdict::Fired)
+    }
+}
+
+fn stopped(graph: &mut Graph, stop: Stop) -> Verdict {
+    graph.analysis.stops.push(stop);
+    Verdict::Stopped(graph.analysis.stops.len() - 1)
+}
+
+/// Whether a condition like `a < b` rules the match out. It is there to take each pair once, so what it
+/// drops is no candidate, and stays out of the trace.
+fn is_mirror(rule: &Rule, bindings: &Bindings) -> bool {
+    let bound = |expr: &Expr| match expr.kind {
+        ExprKind::Local(local) if expr.ty == Type::Lds => {
+            bindings.iter().find(|binding| binding.0 == local).map(|binding| &binding.1)
+        }
+        _ => None,
+    };
+    rule.conditions.iter().any(|condition| match &condition.kind {
+        ExprKind::Binary(BinaryOp::Lt, a, b) => bound(a).zip(bound(b)).is_some_and(|(a, b)| a >= b),
+        _ => false,
+    })
+}
+
+/// Whether the rule's own code made this use of a variable that was there before. Naming the variable that
+/// it matched is natural for a rule, and is no reason for it to fire again.
+fn is_own_mention(state: &State, site: SiteId, rule: usize) -> bool {
+    let Site::Uses { variable, maker: Some(maker), .. } = *state.site(site) else { return false };
+    state.firings[maker as usize].rule == rule && state.variables[variable].maker() != Some(maker)
+}
+
+/// What tells one match of a rule from another. The spelling of a pointer does not.
+fn key(graph: &Graph, bindings: &Bindings, uses: &[SiteId]) -> SmallVec<[u64; 4]> {
+    let parts = bindings.iter().filter_map(|(_, value)| match value {
+        Val::Term(term) if graph.analysis.types.space(graph[term.class].data).is_some() => None,
+        Val::Term(term) => Some(usize::from(graph.find(term.class)) as u64),
+        value => value.identity(),
+    });
+    parts.chain(uses.iter().map(|&site| site.into())).collect()
+}
+
+/// The firings that made what the match binds.
+fn parents(state: &State, bindings: &Bindings, uses: &[SiteId]) -> Vec<FiringId> {
+    let of_variables = bindings.iter().filter_map(|(_, value)| match *value {
+        Val::Variable(variable) => state.variables[variable].maker(),
+        _ => None,
+    });
+    let of_uses = uses.iter().filter_map(|&site| match *state.site(site) {
+        Site::Uses { maker, .. } => maker,
+        _ => None,
+    });
+    let mut parents: Vec<_> = of_variables.chain(of_uses).collect();
+    parents.sort_unstable();
+    parents.dedup();
+    parents
+}
+
+/// The most firings of `rule` on one chain of dependencies that ends in `parents`.
+fn own_ancestors(state: &State, parents: &[FiringId], rule: usize) -> usize {
+    let chain = |&parent: &FiringId| {
+        let firing = &state.firings[parent as usize];
+        usize::from(firing.rule == rule) + own_ancestors(state, &firing.demands.parents, rule)
+    };
+    parents.iter().map(chain).max().unwrap_or(0)
+}
+
+fn selects(selector: &Selector, state: &State, found: &Match) -> bool {
+    let binds = |wanted: &String| {
+        found
+            .bindings
+            .iter()
+            .filter_map(|(_, value)| value.symbol(state))
+            .any(|symbol| names::is_named(symbol, wanted))
+    };
+    selector.rule == state.rules.rules[found.rule].name && selector.site.iter().all(binds)
+}
