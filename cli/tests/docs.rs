@@ -1,12 +1,38 @@
 //! Runs the examples in the manual.
 
-use lds_dsl::builtins::Builtin;
+use lds_dsl::builtins::{Builtin, Kind};
 use lds_engine::{CostModel, Engine, Ir, Outcome, rules};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const BINARY: &str = env!("CARGO_BIN_EXE_lds-opt");
+
+/// The pages whose commands are run.
+const PAGES: [&str; 13] = [
+    "builtins.md",
+    "commands.md",
+    "cost.md",
+    "explain.md",
+    "layouts.md",
+    "modules.md",
+    "profile.md",
+    "report.md",
+    "rules.md",
+    "search.md",
+    "simplification.md",
+    "stages.md",
+    "verify.md",
+];
+
+/// The modules that those pages name without showing them, under `tests`.
+const INPUTS: [&str; 4] = [
+    "explain/inputs/reach.ll",
+    "explain/inputs/saves.ll",
+    "profile/inputs/transpose.ll",
+    "report/inputs/calls.ll",
+];
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
@@ -36,8 +62,8 @@ fn shell(folder: &Path, line: &str) -> (String, bool) {
 
 #[test]
 fn the_reference_s_rule_files_pass_their_tests() {
-    let (page, folder) = (page("language.md"), tempfile::tempdir().unwrap());
-    let files: Vec<_> = blocks(&page).filter(|&(info, _)| info == "ldsr").collect();
+    let (pages, folder) = (page("language.md") + &page("stages.md"), tempfile::tempdir().unwrap());
+    let files: Vec<_> = blocks(&pages).filter(|&(info, _)| info == "ldsr").collect();
     assert!(!files.is_empty());
     for (_, text) in files {
         fs::write(folder.path().join("example.ldsr"), text).unwrap();
@@ -63,24 +89,45 @@ fn the_cost_schema_is_current() {
     assert_eq!(fs::read_to_string(path).unwrap(), schema, "run the tests with UPDATE_EXPECT=1");
 }
 
-/// A block named after a file is written; one marked `+ FILE` is added to it. In a `console` block, each
-/// command must print the lines shown under it, where `...` stands for any text.
 #[test]
 fn the_tutorial_runs() {
-    let (page, folder) = (page("tutorial.md"), tempfile::tempdir().unwrap());
-    for (info, text) in blocks(&page) {
+    let page = page("tutorial.md");
+    let idle = follow(&page, tempfile::tempdir().unwrap().path());
+    assert!(idle.is_empty(), "nothing runs the blocks {idle:?}");
+}
+
+#[test]
+fn the_other_pages_print_what_they_show() {
+    for name in PAGES {
+        let (page, folder) = (page(name), tempfile::tempdir().unwrap());
+        assert!(blocks(&page).any(|(info, _)| info == "console"), "docs/{name} has no commands");
+        for input in INPUTS {
+            let from = root().join("tests").join(input);
+            fs::copy(&from, folder.path().join(from.file_name().unwrap())).unwrap();
+        }
+        follow(&page, folder.path());
+    }
+}
+
+/// A block named after a file is written; one marked `+ FILE` is added to it. In a `console` block, each
+/// command must print the lines shown under it, where `...` stands for any text. Gives the info strings of
+/// the other blocks.
+fn follow<'a>(page: &'a str, folder: &Path) -> Vec<&'a str> {
+    let mut idle = Vec::new();
+    for (info, text) in blocks(page) {
         match info.split(' ').collect::<Vec<_>>()[..] {
-            [_, file] => fs::write(folder.path().join(file), text).unwrap(),
+            [_, file] => fs::write(folder.join(file), text).unwrap(),
             [_, "+", file] => {
-                let path = folder.path().join(file);
+                let path = folder.join(file);
                 fs::write(&path, fs::read_to_string(&path).unwrap() + "\n" + text).unwrap();
             }
             ["console"] => {
-                format!("\n{text}").split("\n$ ").skip(1).for_each(|session| replay(folder.path(), session))
+                format!("\n{text}").split("\n$ ").skip(1).for_each(|session| replay(folder, session))
             }
-            _ => panic!("nothing runs the block `{info}`"),
+            _ => idle.push(info),
         }
     }
+    idle
 }
 
 fn replay(folder: &Path, session: &str) {
@@ -93,20 +140,26 @@ fn replay(folder: &Path, session: &str) {
     }
 }
 
+/// The row of `docs/builtins.md` that a declaration gives.
+fn row(builtin: Builtin) -> String {
+    let note = if builtin.kind() == Kind::Settable { " Can be `set`." } else { "" };
+    format!("| `{}` | {}{note} | `{}` |", builtin.signature(), builtin.doc(), builtin.example())
+}
+
 #[test]
-fn every_built_in_is_described() {
+fn the_rows_of_the_built_ins_are_their_declarations() {
     let page = page("builtins.md");
-    for builtin in Builtin::ALL {
-        let row = format!("| `{}` | {}", builtin.signature(), builtin.doc());
-        assert!(page.contains(&row), "docs/builtins.md lacks: {row}");
+    let mut rows: BTreeSet<&str> = page.lines().filter(|line| line.starts_with("| `")).collect();
+    for &builtin in Builtin::ALL {
+        let row = row(builtin);
+        assert!(rows.remove(row.as_str()), "docs/builtins.md lacks: {row}");
     }
     for definition in rules::shipped(&[]).unwrap().definitions {
-        assert!(
-            page.contains(&format!("| `{}(", definition.name)),
-            "docs/builtins.md lacks `{}`",
-            definition.name
-        );
+        let (start, before) = (format!("| `{}(", definition.name), rows.len());
+        rows.retain(|row| !row.starts_with(&start));
+        assert!(rows.len() < before, "docs/builtins.md lacks `{}`", definition.name);
     }
+    assert!(rows.is_empty(), "nothing declares these rows of docs/builtins.md: {rows:#?}");
 }
 
 #[test]

@@ -283,7 +283,7 @@ builtins! {
     Fact Namers "namers(lds) -> [function]" "The functions that name the variable, even where no kernel can run that."
         "namers(v) == [k]";
     Fact Instructions "instructions(function) -> [inst]" "The function's instructions."
-        "count(instructions(k)) == 8";
+        "count(instructions(k)) == 16";
     Fact ReachersOfFunction "reachers(function) -> [kernel]" "The kernels that can run the function; of a kernel, itself."
         "reachers(k) == [k]";
     Fact ReachersOfVariable "reachers(lds) -> [kernel]" "The kernels that can run a use of the variable."
