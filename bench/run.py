@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import counts
+import gains
 import gencase
 import measure
 import quality
@@ -49,7 +50,7 @@ def generate(folder: str, seed: int, kernels: int | None = None) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["quality", "speed"])
+    parser.add_argument("--only", choices=["quality", "gains", "speed"])
     parser.add_argument("--corpus", type=Path, default=measure.ROOT.parent / "shared/corpus", help="more .bc files")
     parser.add_argument("--kernels", type=Path, default=measure.ROOT.parent / "shared/kernels", help="and a manifest")
     arguments = parser.parse_args()
@@ -58,6 +59,11 @@ def main() -> None:
     if external := sorted(arguments.corpus.glob("*.bc")):
         corpora["External corpus"] = external
     kernels = sorted(arguments.kernels.glob("*.bc"))
+    if kernels and arguments.only in (None, "gains"):
+        gains.compare_optimize(kernels)
+        gains.compare_simplification(kernels)
+    if arguments.only == "gains":
+        return
     generated = measure.in_parallel(lambda seed: generate("generated", seed), range(1000))
     if arguments.only != "speed":
         for title, modules in {**corpora, "Real kernels": kernels, "Generated": generated[:200]}.items():

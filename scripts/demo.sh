@@ -1,13 +1,19 @@
 #!/usr/bin/env bash
 # Usage: demo.sh LDS_OPT FOLDER
-# Lowers examples/filters.hip with LLVM and with lds-opt, and prints what llc says of each kernel.
+# Lowers examples/filters.hip with LLVM and with lds-opt, and prints what llc says of each kernel. Then it optimises
+# examples/tiles.hip, and prints the counts of `profile` before and after.
 set -euo pipefail
 lds_opt=$1 out=$2
-source=$(dirname "$0")/../examples/filters.hip
+examples=$(realpath --relative-to=. "$(dirname "$0")/../examples")
 
 show() {
   echo "\$ $*"
   "$@"
+}
+
+compile() {
+  show clang-22 -O2 --offload-arch=gfx942 --offload-device-only -nogpuinc -nogpulib -emit-llvm -S \
+    "$examples/$1.hip" -o "$out/$1.ll"
 }
 
 # A line for each kernel in an assembly file: name, bytes of LDS, occupancy.
@@ -18,8 +24,7 @@ figures() {
 }
 
 mkdir -p "$out"
-show clang-22 -O2 --offload-arch=gfx942 --offload-device-only -nogpuinc -nogpulib -emit-llvm -S \
-  "$(realpath --relative-to=. "$source")" -o "$out/filters.ll"
+compile filters
 show "$lds_opt" rewrite "$out/filters.ll" -o "$out/rewritten.ll" --verify
 show llc-22 -mcpu=gfx942 "$out/filters.ll" -o "$out/llvm.s"
 show llc-22 -mcpu=gfx942 "$out/rewritten.ll" -o "$out/lds-opt.s"
@@ -28,3 +33,9 @@ printf '\n%-12s %18s   %18s\n' '' 'LDS bytes' 'waves per SIMD'
 printf '%-12s %9s %8s   %9s %8s\n' kernel LLVM lds-opt LLVM lds-opt
 paste <(figures "$out/llvm.s") <(figures "$out/lds-opt.s") |
   awk '{ printf "%-12s %9d %8d   %9d %8d\n", $1, $2, $5, $3, $6 }'
+
+echo
+compile tiles
+optimize=(--with optimize --group-size 256 --promise-launch)
+show "$lds_opt" rewrite "$out/tiles.ll" -o "$out/optimized.ll" "${optimize[@]}" --verify
+show "$lds_opt" profile "$out/tiles.ll" "${optimize[@]}"

@@ -133,6 +133,8 @@ builtins! {
         r#"any(c in instructions(k): c.callee == "llvm.amdgcn.workitem.id.x")"#;
     Settable Operand "operand(inst, int) -> value" "An operand, counted from 0."
         "operand(st, 0) == ld";
+    Fact Operands "operands(inst) -> [value]" "Its operands, up to the first that is a block."
+        "operands(st)[0] == ld";
     Fact Dominates "dominates(inst, inst) -> bool" "Every path to the second instruction passes the first."
         "dominates(ld, st)";
     Fact Retypable "retypable(inst) -> bool" "It is a pointer that one into another address space can replace: nothing that uses it can tell."
@@ -148,6 +150,8 @@ builtins! {
         "out.type == ptr<global>";
     Fact Constant "constant(value) -> bool" "It is an integer constant."
         "not constant(out)";
+    Fact Same "same(value, value) -> bool" "Both are known to be one value. `==` would compare them at run time."
+        "same(a.pointer, operand(ld, 0))";
     Fact Producers "producers(value) -> [inst]" "The instructions that compute the value; none for a constant or an argument."
         "producers(operand(st, 0)) == [ld]";
     Fact ConstantBytes "constant_bytes(value) -> int" "The size of the unchanging global that the value is the address of; otherwise 0."
@@ -158,6 +162,8 @@ builtins! {
         "i.value.max == 7";
     Fact ValueDepth "value.depth -> int" "The number of loops in which it changes; -1 for a constant."
         "i.value.depth == 0";
+    Fact ValueUniform "value.uniform -> bool" "All work-items of a group that compute it together get the same value."
+        "out.uniform and not i.value.uniform";
     Fact Emitting "emitting() -> bool" "Emitted code is being simplified. An `equal` that asks this first is not used to match."
         "not emitting()";
 
@@ -214,6 +220,8 @@ builtins! {
         "i.divergent";
     Fact IndexRun "index.run -> int" "An estimate of how many neighbouring work-items share it: 1 for the id, 32 for `id >> 5`."
         "i.run == 1";
+    Fact IndexCounts "counts(index, loop) -> bool" "The index is that loop's counter."
+        "not counts(i, loops(k)[0])";
 
     Fact CyclesOfAccess "cycles(access) -> int" "An estimate of its LDS cycles in one work-group; after a `layout`, under that."
         "cycles(a) == 16";
@@ -229,6 +237,8 @@ builtins! {
         "conflicts(out) == 0";
     Fact Sharing "sharing(lds) -> string" "Who can meet on one of its bytes: `work-item` if nobody, else `wave` or `group`."
         r#"sharing(v) == "group""#;
+    Fact Touched "touched(lds) -> [int]" "The first byte that any access can touch, and the one after the last; 0 and its size if that is unknown."
+        "touched(v)[1] <= 512";
     Fact Touchers "touchers(lds, int, kernel) -> [int]" "The work-items that may touch the byte at that offset, by their flat ids."
         "9 in touchers(v, 72, k)";
 

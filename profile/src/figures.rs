@@ -62,6 +62,9 @@ pub struct Figures {
     /// The counts.
     #[serde(flatten)]
     pub counts: Counts,
+    /// The steps that the waves took in the interpreter: about one for each IR instruction, and for each element of a vector.
+    #[serde(default)]
+    pub operations: u64,
     /// Whether the kernel ran to its end. If not, the counts are only those up to `stop`.
     pub complete: bool,
     /// Why it did not, or null.

@@ -199,3 +199,17 @@ impl Facts<'_> {
         results
     }
 }
+
+impl Facts<'_> {
+    /// A proof that the work-items of a group which compute `value` together all get the same.
+    pub fn is_uniform(&self, value: Value) -> bool {
+        let function = match value {
+            Value::Inst(inst) => self.module.function_of(inst),
+            Value::Argument(function, _) => function,
+            _ => return true,
+        };
+        let is_kernel = self.module.functions[function].role == lds_model::ir::Role::Kernel;
+        let divergent = if is_kernel { Sources::WORK_ITEM } else { Sources::ALL };
+        !self.sources(function, self.locals(function).resolve(value)).meets(divergent)
+    }
+}

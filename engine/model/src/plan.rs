@@ -166,6 +166,8 @@ pub enum Edit {
     Insert { at: Point, code: Vec<Step> },
     /// Takes away a variable's initialiser.
     Uninitialise { variable: GlobalId },
+    /// A `getelementptr` may now leave its variable, so it loses its promises not to.
+    Unbound { inst: InstId },
     /// Gives a variable this type, whether or not new code names it.
     Declare(Declared),
 }

@@ -6,6 +6,9 @@ use crate::input::{Input, Variable};
 use itertools::Itertools;
 use lds_solver::{Problem, Solution, TieBreaks};
 
+/// More than any price of a layout.
+const FORCED_GAIN: i64 = 1 << 40;
+
 /// Moves the firings' demands into a problem. Each way in a site's class is a claim on that site.
 pub(crate) fn pose(graph: &mut Graph) -> Problem {
     let mut firings: Vec<_> =
@@ -23,6 +26,9 @@ pub(crate) fn pose(graph: &mut Graph) -> Problem {
         firing.claims.sort_unstable();
         let is_needed = firing.claims.iter().any(|&site| sites[site as usize] != lds_solver::Site::Optional);
         firing.optional = !firing.must && (firing.is_gainful() || !is_needed) && !trades_tiers;
+        if own.notes().is_forced {
+            (firing.optional, firing.gain) = (false, firing.gain.saturating_add(FORCED_GAIN));
+        }
     }
     let variables = state.variables.iter().map(|variable| lds_solver::Variable {
         size: variable.size,

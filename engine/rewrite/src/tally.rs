@@ -132,7 +132,17 @@ impl Analysis<'_> {
     /// Only optional firings count: a way to place a variable that loses to another is no news.
     pub fn budget_notes(&self) -> Vec<Diagnosis> {
         let state = self.state();
-        let rejections = self.rejections(|id| self.can_do_without(id) && self.is_decided(state.match_of(id)));
+        let subjects = |id: FiringId| {
+            state.firings[id as usize].notes().layouts.iter().map(|it| it.subject.variables[0].object)
+        };
+        let laid_out: BTreeSet<_> = self.emitted().flat_map(subjects).collect();
+        // Nor is a layout that would gain nothing, or whose variable gets another.
+        let is_missed = |id| {
+            subjects(id)
+                .all(|object| self.problem.firings[id as usize].is_gainful() && !laid_out.contains(&object))
+        };
+        let rejections = self
+            .rejections(|id| self.can_do_without(id) && self.is_decided(state.match_of(id)) && is_missed(id));
         let blocked = rejections.into_iter().zip(0..).filter_map(|(rejection, id)| match rejection? {
             Rejection::OverBudget { kernel, wanted, left, .. } => {
                 Some((state.rule_name(id), (kernel, wanted, left)))

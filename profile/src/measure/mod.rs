@@ -90,6 +90,7 @@ fn measurement(program: &Program, subject: &Subject, runs: Runs, backend: Option
         wave_size: runs.tally.wave_size,
         figures: Figures {
             counts,
+            operations: runs.operations,
             complete: runs.stop.is_none(),
             stop: runs.stop.as_ref().map(|stopped| stop(program, stopped)),
             depends_on_data: runs.depends_on_data,

@@ -14,6 +14,7 @@ pub struct Runs {
     /// The launch that was counted.
     pub launch: KernelLaunch,
     pub tally: Tally,
+    pub operations: u64,
     pub stop: Option<Stopped>,
     pub depends_on_data: bool,
     pub depends_on_arguments: bool,
@@ -40,8 +41,15 @@ impl Runs {
             }
         }
         let (stop, probes) = (ending.stop, Vec::new());
-        let mut runs =
-            Self { launch, tally, stop, depends_on_data: false, depends_on_arguments: false, probes };
+        let mut runs = Self {
+            launch,
+            tally,
+            operations: ending.steps,
+            stop,
+            depends_on_data: false,
+            depends_on_arguments: false,
+            probes,
+        };
         if runs.stop.is_none() {
             inputs.steps = inputs.steps.min(ending.steps.saturating_mul(LONGEST_PROBE).max(1 << 16));
             runs.depends_on_data = runs.differs_from(run(&with_other_data(&inputs))?);

@@ -57,6 +57,7 @@ fn classes_of(analysis: &Analysis, decision: &Decision) -> Vec<Id> {
     let mut sites: Vec<_> = found.iter().flat_map(|found| found.uses.iter().copied()).collect();
     if let Some(Verdict::Fired(id)) = found.map(|found| found.verdict) {
         sites.extend(state.firings[id as usize].actions.iter().filter_map(|action| action.site()));
+        sites.extend(&analysis.problem.firings[id as usize].claims);
     }
     let void = (0..state.types.count()).map(TypeId::new).find(|&ty| state.types[ty].kind == TypeKind::Void);
     let sites = sites.into_iter().filter_map(|site| Some(Node::new(Head::Site(site), void?, [])));

@@ -79,11 +79,15 @@ impl<'a> Judge<'_, 'a> {
         }
 
         let work = if produced.is_empty() { "changes nothing".into() } else { produced.join(", ") };
-        let gain = if demands.gain == 0 { String::new() } else { format!(", gain {}", demands.gain) };
-        let amounts = notes.amounts.iter().filter(|_| notes.layouts.is_empty());
+        let gain = if notes.is_forced { 0 } else { demands.gain };
+        let gains = if gain == 0 { String::new() } else { format!(", gain {gain}") };
+        let amounts = notes
+            .amounts
+            .iter()
+            .filter(|it| notes.layouts.is_empty() || !matches!(it.0, Term::Cycles | Term::Instructions));
         let amounts: String = amounts.map(|(term, amount)| format!(", `{term}` {amount:+}")).collect();
-        let message = format!("{work}; access cost {access}{gain}{amounts}");
-        let reason = Reason::Chosen { produced, bytes, access, gain: demands.gain };
+        let message = format!("{work}; access cost {access}{gains}{amounts}");
+        let reason = Reason::Chosen { produced, bytes, access, gain };
         Finding::new(reason, message, self.name(self.id), "applied")
     }
 
@@ -261,8 +265,12 @@ pub(super) fn made_by(state: &State, firing: FiringId) -> impl Iterator<Item = V
 /// What a layout is estimated to do to a work-group.
 fn trade(layout: &Layout) -> String {
     let ([before, after], added) = (layout.cycles, layout.instructions());
-    let more = if added < 0 { "fewer" } else { "more" };
-    format!("{after} LDS cycles in place of {before}, for {} {more} instructions", added.abs())
+    let price = match added {
+        0 => "with as many instructions".into(),
+        ..0 => format!("with {} fewer instructions", -added),
+        _ => format!("for {added} more instructions"),
+    };
+    format!("{after} LDS cycles in place of {before}, {price}")
 }
 
 fn margin_on(term: Term, margin: i64) -> String {

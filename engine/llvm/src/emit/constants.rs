@@ -50,7 +50,8 @@ impl Emitter<'_> {
         }
         Ok(match (constant.constant_opcode(), parts) {
             (LLVMGetElementPtr, [base, indices @ ..]) => {
-                builder.gep(constant.indexed_type(), *base, indices, constant.gep_flags())
+                let flags = if self.uses.are_redirected { 0 } else { constant.gep_flags() };
+                builder.gep(constant.indexed_type(), *base, indices, flags)
             }
             (LLVMExtractElement, &[vector, index]) => builder.extract_element(vector, index),
             (LLVMInsertElement, &[vector, element, index]) => builder.insert_element(vector, element, index),

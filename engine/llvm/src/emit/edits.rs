@@ -127,6 +127,7 @@ fn position(edit: &Edit) -> Option<(Option<InstId>, u8)> {
         | Edit::GroupShape { .. }
         | Edit::Moved { .. }
         | Edit::Uninitialise { .. }
+        | Edit::Unbound { .. }
         | Edit::Declare(_) => None,
     }
 }

@@ -29,8 +29,10 @@ impl Emitter<'_> {
             self.drop_metadata(self.handles.insts[inst.index()], &ABOUT_ALIASING);
         }
         for edit in &self.plan.edits {
-            if let Edit::Moved { inst } = edit {
-                self.forget_pointers(self.handles.insts[inst.index()]);
+            match edit {
+                Edit::Moved { inst } => self.forget_pointers(self.handles.insts[inst.index()]),
+                Edit::Unbound { inst } => self.handles.insts[inst.index()].set_gep_flags(0),
+                _ => {}
             }
         }
         if self.plan.frames.is_empty() { Ok(()) } else { self.forget_separate_variables() }

@@ -19,6 +19,8 @@ pub enum Replacement {
 #[derive(Default)]
 pub struct Uses {
     pub planned: OrderedMap<FunctionId, FxHashMap<Val, Replacement>>,
+    /// Some go to another variable, which may be smaller.
+    pub are_redirected: bool,
     /// The variables that are replaced somewhere, and the constants that hold one.
     affected: FxHashSet<Val>,
     /// The rest is about the function at hand.
@@ -35,6 +37,8 @@ pub struct Uses {
 
 impl Emitter<'_> {
     pub(super) fn plan_uses(&mut self) {
+        self.uses.are_redirected =
+            self.plan.terms.iter().any(|term| matches!(term.kind, TermKind::Variable(_)));
         for edit in &self.plan.edits {
             if let Edit::Uses { variable, function, with, at_each_use } = *edit {
                 let variable = self.handles.globals[variable.index()];

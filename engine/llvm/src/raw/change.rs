@@ -53,6 +53,7 @@ impl Val {
         fn is_terminator() -> bool = LLVMIsATerminatorInst;
         fn callee() -> Val = LLVMGetCalledValue;
         fn gep_flags() -> u32 = LLVMGEPGetNoWrapFlags;
+        fn set_gep_flags(flags: u32) = LLVMGEPSetNoWrapFlags;
         fn set_metadata(kind: u32, node: Option<Val>) = LLVMSetMetadata;
         fn set_debug_location(location: Option<Md>) = inkwell::llvm_sys::debuginfo::LLVMInstructionSetDebugLoc;
         fn set_successor(index: u32, block: Blk) = LLVMSetSuccessor;

@@ -101,7 +101,7 @@ impl<'de> Deserialize<'de> for Term {
             fn visit_str<E: serde::de::Error>(self, name: &str) -> Result<Term, E> {
                 match (Term::named(name), names::nearest(name, Term::built_in_names())) {
                     (Term::Named(_), Some(near)) => Err(E::custom(format!(
-                        "the term `{name}` is too like `{near}` to be one of your own"
+                        "unknown term `{name}`: did you mean `{near}`? One of your own must differ more"
                     ))),
                     (term, _) => Ok(term),
                 }

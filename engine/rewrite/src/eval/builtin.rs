@@ -21,15 +21,15 @@ impl Eval<'_, '_> {
             InstOp | InstFunction | InstType | InstSize | InstAlign | InstVolatile | InstAtomic | InstEffects
             | InstOrdersGlobal | InstDepth | InstCallee | Operand | Dominates | Retypable | SameBlock | Between | UsersOfInst
             | AccessesOfAlloca | AllocaEscapes | Objects | AccessesOfObject | ObjectEscapes
-            | ValueType | Constant | Producers | ConstantBytes | ValueOnes | ValueMax | ValueDepth
+            | ValueType | Constant | Producers | ConstantBytes | ValueOnes | ValueMax | ValueDepth | ValueUniform | Same | Operands
             | AccessInst | AccessPointer | AccessAlign | AccessSize | AccessEnd | AccessReads | AccessWrites | AccessDepth
             | AccessExclusive | AccessExact | AccessOffset | AccessIndices | AccessStrides
-            | IndexValue | IndexStride | IndexMin | IndexMax | IndexDivergent | IndexRun => {
+            | IndexValue | IndexStride | IndexMin | IndexMax | IndexDivergent | IndexRun | IndexCounts => {
                 self.code_fact(builtin, arguments, span)?
             }
 
             CyclesOfAccess | CyclesOfVariable | ConflictsOfAccess | ConflictsOfVariable | CyclesOfObject
-            | ConflictsOfObject | Sharing | Touchers => self.lane_fact(builtin, arguments, span)?,
+            | ConflictsOfObject | Sharing | Touched | Touchers => self.lane_fact(builtin, arguments, span)?,
 
             InstRuns | Barriers | Fences | Hazards | HazardBefore | HazardAfter | HazardSpace | HazardWithinWave
             | HasWaveTrips | InWaveTrip | KernelWork

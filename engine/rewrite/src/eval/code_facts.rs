@@ -20,17 +20,29 @@ impl Eval<'_, '_> {
         span: Span,
     ) -> Evaluated<Option<Val>> {
         Ok(match (builtin, arguments) {
+            (Same, [a, b]) => {
+                let [a, b] = [self.term(a, None, span)?, self.term(b, None, span)?]
+                    .map(|it| self.graph.find(it.class));
+                Some(Val::Bool(a == b))
+            }
             (Objects, &[Val::Function(kernel)]) => Some(self.objects(kernel)),
             (AccessesOfObject | ObjectEscapes, [value]) => {
                 let object = self.object(value, span)?;
                 Some(if builtin == ObjectEscapes { self.escapes(object) } else { self.accesses(object) })
             }
             (
-                ValueType | Constant | Producers | ConstantBytes | ValueOnes | ValueMax | ValueDepth,
+                ValueType | Constant | Producers | ConstantBytes | ValueOnes | ValueMax | ValueDepth
+                | ValueUniform,
                 [value],
             ) => {
                 let class = self.term(value, None, span)?.class;
                 Some(self.of_value(builtin, class))
+            }
+            (IndexCounts, &[Val::Index(access, index), Val::Loop(function, number)]) => {
+                let counter = self.input.facts.loops(function)[number].counter.map(|counter| counter.value);
+                access
+                    .address(&self.input)
+                    .map(|address| Val::Bool(Some(address.indices[index].value) == counter))
             }
             (_, &[Val::Inst(inst), ref rest @ ..]) => self.of_inst(builtin, inst, rest, span)?,
             (_, &[Val::Access(access)]) => self.of_access(builtin, access),
@@ -95,6 +107,12 @@ impl Eval<'_, '_> {
         };
         match builtin {
             Constant => Val::Bool(search::integer_of(self.graph, class).is_some()),
+            ValueUniform => {
+                let is_fixed = self.graph[class]
+                    .iter()
+                    .any(|node| matches!(node.head, Head::Int(_) | Head::Variable(_)));
+                Val::Bool(is_fixed || spellings.any(|value| self.input.facts.is_uniform(value)))
+            }
             Producers => spellings
                 .filter_map(|value| if let Value::Inst(inst) = value { Some(Val::Inst(inst)) } else { None })
                 .collect(),
@@ -148,6 +166,11 @@ impl Eval<'_, '_> {
             (Operand, _, [index]) => {
                 let index = self.operand_index(id, index, span)?;
                 Val::Term(self.input_term(operation.operands[index as usize]))
+            }
+            (Operands, ..) => {
+                let values =
+                    operation.operands.iter().take_while(|&&operand| module.type_of(operand).is_some());
+                values.map(|&operand| Val::Term(self.input_term(operand))).collect()
             }
             (Dominates, _, &[Val::Inst(other)]) => {
                 Val::Bool(module.function_of(id) == module.function_of(other) && facts.dominates(id, other))

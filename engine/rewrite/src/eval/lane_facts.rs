@@ -54,6 +54,12 @@ impl Eval<'_, '_> {
                     .map(|id| Val::Int(id.into()))
                     .collect()
             }
+            (Touched, &[Val::Variable(variable)], _) => {
+                self.reads.extend(object.map(Aspect::Object));
+                let size = self.graph.analysis.variables[variable].size;
+                let bytes = object.and_then(|object| input.facts.touched_bytes(object)).unwrap_or(0..size);
+                [bytes.start, bytes.end].into_iter().map(|end| Val::from(end.min(size))).collect()
+            }
             (Touchers, ..) => return fail(span, "who touches a variable that this stage made is unknown"),
             (_, [Val::Access(access)], Some(object)) if input.facts.space_of(object) == space::LDS => {
                 let own = access.of(&input);

@@ -181,7 +181,12 @@ impl Fire {
         eval.run(&rule.body)?;
         let mut draft = eval.finish();
         (draft.firing.origin, draft.firing.rule) = (index, self.rule);
-        (draft.firing.demands.must, draft.firing.demands.parents) = (must, parents);
+        // Of a variable's candidates for a layout, `--force` wants the best, and not all in turn.
+        let is_forced_layout = must && !rule.must && !draft.layouts.is_empty();
+        (draft.firing.demands.must, draft.firing.demands.parents) = (must && !is_forced_layout, parents);
+        if is_forced_layout {
+            draft.firing.notes_mut().is_forced = true;
+        }
         match layout::settle(&mut graph.analysis, &mut draft)? {
             Err(Stop::Layout(span, Obstacle { message, inst })) if rule.must => {
                 let module = graph.analysis.input.module;

@@ -127,11 +127,14 @@ pub struct Notes {
     pub reads: Vec<Aspect>,
     pub amounts: Amounts,
     pub layouts: Vec<Layout>,
+    /// It or one of its rivals is to be chosen, whatever that costs.
+    pub is_forced: bool,
 }
 
 impl Firing {
     pub fn notes(&self) -> &Notes {
-        const NONE: &Notes = &Notes { reads: Vec::new(), amounts: Vec::new(), layouts: Vec::new() };
+        const NONE: &Notes =
+            &Notes { reads: Vec::new(), amounts: Vec::new(), layouts: Vec::new(), is_forced: false };
         self.notes.as_deref().unwrap_or(NONE)
     }
 

@@ -83,6 +83,7 @@ pub(crate) fn unplaced(analysis: &Analysis) -> Result<Plan, Diagnosis> {
         planner.plan.edits.push(Edit::Declare(declared));
     }
     planner.plan.edits.extend(planner.moved().into_iter().map(|inst| Edit::Moved { inst }));
+    planner.plan.edits.extend(planner.unbound().into_iter().map(|inst| Edit::Unbound { inst }));
     Ok(Plan { kernel_ids: Vec::new(), ..planner.finish().plan })
 }
 

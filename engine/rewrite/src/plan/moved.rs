@@ -78,6 +78,28 @@ impl Planner<'_, '_> {
         moved.into_iter().sorted().collect()
     }
 
+    /// The `getelementptr`s on variables whose uses go to another one, or to none. Sorted.
+    pub(super) fn unbound(&self) -> Vec<InstId> {
+        let (input, module) = (&self.state.input, self.state.input.module);
+        let (mut roots, mut losing) = (Vec::new(), Vec::new());
+        for &site in self.winners.keys() {
+            if let Site::Uses { variable, function, maker: None } = *self.state.site(site)
+                && let Some(global) = self.state.variables[variable].global()
+            {
+                roots.extend(input.use_in(global, function).iter().flat_map(|used| &used.insts));
+                losing.extend(&input.facts.bare_accesses(Object::Variable(global)).leaves);
+            }
+        }
+        let space = |inst: InstId| module.types.space(module.insts[inst].ty);
+        let mut derived = self.downstream(roots.into_iter(), |inst| space(inst).is_some());
+        derived.extend(self.in_kernels_of(losing).into_iter().flat_map(|id| module.functions[id].inst_ids()));
+        let is_step = |&inst: &InstId| {
+            module.insts[inst].operation.op == Op::GetElementPtr
+                && matches!(space(inst), Some(space::LDS | space::FLAT))
+        };
+        derived.into_iter().filter(is_step).sorted().collect()
+    }
+
     /// `roots` and their users, and so on through the results that `passes`.
     fn downstream(
         &self,

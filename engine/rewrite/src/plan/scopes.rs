@@ -21,11 +21,14 @@ use std::collections::BTreeMap;
 const MAX_SCOPES: usize = 512;
 /// The bytes that `llc` takes a direct-to-LDS load to write.
 const FIRST_WORD: i128 = 4;
+const WIDEST_WAVE: u64 = 64;
 /// With more direct-to-LDS loads into one variable, its other accesses simply wait for all.
 const MAX_LOADS: usize = 64;
 
 /// A variable, and a position in the list of its accesses.
 type AccessId = (VariableId, usize);
+/// By function, and by region and the stage in it.
+type Groups = BTreeMap<FunctionId, BTreeMap<(u32, i128), Vec<InstId>>>;
 
 impl Planner<'_, '_> {
     /// The instructions whose own alias metadata must go: those that may touch bytes which two variables share,
@@ -69,12 +72,19 @@ impl Planner<'_, '_> {
         }
         let regions = self.regions();
         let is_load = |access: &Access| access.dma && access.writes;
-        let loads =
-            known.iter().filter(|&&id| is_load(self.access(id))).map(|&id| (regions[id.0.index()], id));
+        let loading: FxHashSet<_> =
+            known.iter().filter(|&&id| is_load(self.access(id))).map(|id| id.0).collect();
+        let is_alone =
+            |id: &VariableId| regions.iter().filter(|&&other| other == regions[id.index()]).count() == 1;
+        let staged = loading.into_iter().filter(is_alone);
+        let stages: FxHashMap<_, _> =
+            staged.flat_map(|variable| self.stages(variable, known)).flatten().collect();
+        let region_of = |id: AccessId| (regions[id.0.index()], stages.get(&id).copied().unwrap_or(0));
+        let loads = known.iter().filter(|&&id| is_load(self.access(id))).map(|&id| (region_of(id), id));
         let loads: FxHashMap<_, _> = loads.into_group_map().into_iter().collect();
-        let mut groups = BTreeMap::<FunctionId, BTreeMap<u32, Vec<InstId>>>::new();
+        let mut groups = Groups::new();
         for &id in known {
-            let (access, region) = (self.access(id), regions[id.0.index()]);
+            let (access, region) = (self.access(id), region_of(id));
             let keeps_its_waits = loads.get(&region).is_none_or(|loads| {
                 is_load(access)
                     || loads.len() <= MAX_LOADS && loads.iter().all(|&load| self.meets_first_word(id, load))
@@ -93,6 +103,40 @@ impl Planner<'_, '_> {
         groups.into_values().map(|groups| Aliasing { groups: groups.into_values().collect() }).collect()
     }
 
+    /// Cuts a variable into stages that no access leaves, and gives each access the start of its own.
+    fn stages(&self, variable: VariableId, known: &[AccessId]) -> Option<Vec<(AccessId, i128)>> {
+        let own = known.iter().filter(|id| id.0 == variable).map(|&id| Some((self.span(id)?, id)));
+        let (mut start, mut end) = (0, i128::MIN);
+        let stage = |((first, last), id): ((i128, i128), AccessId)| {
+            (start, end) = (if first >= end { first } else { start }, end.max(last));
+            (id, start)
+        };
+        Some(own.collect::<Option<Vec<_>>>()?.into_iter().sorted().map(stage).collect())
+    }
+
+    /// The first byte that an access can touch, and the one after the last.
+    fn span(&self, (variable, index): AccessId) -> Option<(i128, i128)> {
+        let (module, access) =
+            (self.state.input.module, &self.state.input.facts.accesses(self.object(variable)).list[index]);
+        let (address, operation) = (access.address.as_ref()?, &module.insts[access.inst].operation);
+        let (shift, bytes) = match operation.detail {
+            // Its third argument is the size for a lane, and the last but one an offset.
+            Detail::Call { arguments: count @ 3.., .. } if access.dma => {
+                let argument = |at: u32| module.integer(operation.operands[at as usize]);
+                (argument(count - 2)?, WIDEST_WAVE * if argument(2)? > 4 { 16 } else { 4 })
+            }
+            _ => (0, access.size?),
+        };
+        let start = i128::from(address.offset) + i128::from(shift);
+        let ends = address
+            .indices
+            .iter()
+            .map(|it| [it.min, it.max].map(|end| i128::from(end) * i128::from(it.stride)));
+        Some(ends.fold((start, start + i128::from(bytes)), |(low, high), [a, b]| {
+            (low + a.min(b), high + a.max(b))
+        }))
+    }
+
     fn emits_direct_load(&self) -> bool {
         self.terms.iter().any(|term| match &term.kind {
             TermKind::Effect { effect: Effect::Intrinsic(name), .. } => {
@@ -103,7 +147,7 @@ impl Planner<'_, '_> {
     }
 
     /// Leaves no scope in any kernel that has a direct load without one.
-    fn drop_near_unscoped_loads(&self, groups: &mut BTreeMap<FunctionId, BTreeMap<u32, Vec<InstId>>>) {
+    fn drop_near_unscoped_loads(&self, groups: &mut Groups) {
         let input = &self.state.input;
         let mut loads = input.facts.calls_of(Intrinsic::loads_to_lds);
         while !loads.is_empty() {

@@ -73,7 +73,9 @@ impl Runner<'_, '_> {
             self.remember_input(&analysis);
         }
         let key = |id| state.match_of(id).key(state);
-        for id in analysis.emitted().filter(|&id| !analysis.problem.firings[id as usize].must) {
+        for id in analysis.emitted().filter(|&id| {
+            !analysis.problem.firings[id as usize].must && !state.firings[id as usize].notes().is_forced
+        }) {
             let kernels = state.match_of(id).kernels(state);
             self.spares.push(Spare {
                 key: key(id),

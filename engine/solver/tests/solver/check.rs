@@ -150,6 +150,9 @@ pub fn term(problem: &Problem, choice: &[bool], frames: &[Frame], term: Term) ->
             paid.into_iter().map(|&operation| i128::from(problem.prices[operation as usize])).sum()
         }
         Term::Bytes => over_kernels(&|_, frame| frame.size),
+        Term::Charge(index) => {
+            chosen(problem, choice).map(|it| i128::from(it.charges[usize::from(index)])).sum()
+        }
     }
 }
 
