@@ -113,6 +113,7 @@ struct Lazy {
     barrier_calls: OnceCell<Vec<InstId>>,
     barriers: Cells<Vec<Barrier>>,
     orders: Cells<proofs::ordering::Order>,
+    openings: Cells<Option<clashes::Openings>>,
 }
 
 impl<'m> Facts<'m> {
@@ -246,6 +247,7 @@ impl<'m> Facts<'m> {
             barrier_calls: OnceCell::new(),
             barriers: cells(functions),
             orders: cells(functions),
+            openings: cells(functions),
         })
     }
 

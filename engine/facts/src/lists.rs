@@ -11,7 +11,7 @@ pub(crate) fn cells<T>(len: usize) -> Cells<T> {
 }
 
 /// A list for each of the keys `0..len`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Lists<T> {
     starts: Vec<u32>,
     items: Vec<T>,

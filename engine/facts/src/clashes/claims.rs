@@ -7,8 +7,26 @@ use crate::{Facts, Object};
 use lds_model::GlobalId;
 
 impl Timeline {
+    /// The accesses that forbid `a` and `b` to share bytes: each one's cause, point, variable and position.
+    pub(super) fn clashes(
+        &self,
+        facts: &Facts,
+        a: GlobalId,
+        b: GlobalId,
+    ) -> impl Iterator<Item = (Cause, usize, GlobalId, usize)> {
+        [(a, b), (b, a)].into_iter().flat_map(move |(own, other)| {
+            let traced = facts.traced(Object::Variable(own));
+            self.accesses(own).iter().filter_map(move |&(point, index)| {
+                let access = &traced.list[index];
+                let is_untracked = access.dma || !access.exclusive && traced.escape.is_some();
+                let cause = is_untracked.then_some(Cause::Untracked).or_else(|| self.claim(facts, other, point));
+                Some((cause?, point, own, index))
+            })
+        })
+    }
+
     /// Why no other variable may touch the bytes of `variable` at `point`.
-    pub(super) fn claim(&self, facts: &Facts, variable: GlobalId, point: usize) -> Option<Cause> {
+    fn claim(&self, facts: &Facts, variable: GlobalId, point: usize) -> Option<Cause> {
         self.variables.get(&variable)?.claims.get_or_init(|| self.claims(facts, variable))[point]
     }
 

@@ -35,6 +35,11 @@ pub(super) enum Event {
 
 impl Event {
     pub const UNKNOWN_CODE: Self = Self::Barrier { signals: false, waits: false };
+    pub const FENCED_BARRIER: [Self; 3] = [
+        Self::Fence { releases: true, acquires: false },
+        Self::Barrier { signals: true, waits: true },
+        Self::Fence { releases: false, acquires: true },
+    ];
 }
 
 /// The events of a module.

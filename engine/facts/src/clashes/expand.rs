@@ -17,12 +17,22 @@ const MAX_STEPS: usize = 2_000_000;
 const MAX_DEPTH: usize = 64;
 
 /// The events of a kernel. It starts at point 0.
+#[derive(Clone)]
 pub(super) struct Expansion {
     pub events: Vec<Event>,
     pub successors: Lists<usize>,
     pub exit: usize,
     /// For each access whose order is known, the first point of the run of its function.
     pub runs: FxHashMap<usize, usize>,
+    pub gaps: Vec<Gap>,
+}
+
+/// Room for a fenced barrier before an instruction of the kernel's own body.
+#[derive(Clone, Copy)]
+pub(super) struct Gap {
+    pub before: InstId,
+    /// The first of as many empty points as [`Event::FENCED_BARRIER`] has.
+    pub point: usize,
 }
 
 struct Expander<'f, 'm> {
@@ -35,6 +45,8 @@ struct Expander<'f, 'm> {
     stack: Vec<usize>,
     /// The calls that are being expanded.
     calls: Vec<InstId>,
+    /// `None` if none are wanted.
+    gaps: Option<Vec<Gap>>,
     steps: usize,
 }
 
@@ -47,16 +59,18 @@ struct Frame {
     first: usize,
 }
 
-/// The expansion of `kernel`, or `None` if it is too large.
-pub(super) fn expand(facts: &Facts, module_events: &Events, kernel: FunctionId) -> Option<Expansion> {
+/// The expansion of `kernel`, or `None` if it is too large. If it is to have gaps, there is one before each
+/// of its own instructions in which something happens, and at the end of each of its blocks.
+pub(super) fn expand(facts: &Facts, kernel: FunctionId, has_gaps: bool) -> Option<Expansion> {
     let mut expander = Expander {
         facts,
-        module_events,
+        module_events: facts.events.get_or_init(|| Events::new(facts)),
         events: vec![Event::Nothing],
         arcs: Vec::new(),
         runs: FxHashMap::default(),
         stack: Vec::new(),
         calls: Vec::new(),
+        gaps: has_gaps.then(Vec::new),
         steps: MAX_STEPS,
     };
     let exit = expander.node(kernel.index(), Sources::WORK_ITEM, 0)?;
@@ -65,6 +79,7 @@ pub(super) fn expand(facts: &Facts, module_events: &Events, kernel: FunctionId) 
         events: expander.events,
         exit,
         runs: expander.runs,
+        gaps: expander.gaps.unwrap_or_default(),
     })
 }
 
@@ -130,20 +145,31 @@ impl<'f> Expander<'f, '_> {
         let insts = self.facts.module.blocks[block].insts.clone();
         let edges = &self.facts.graph().edges[frame.node];
         let mut edges = &edges[edges.partition_point(|edge| edge.inst < Some(InstId(insts.start)))..];
-        for inst in insts.map(InstId) {
-            for &event in &self.module_events.of_inst[inst.index()] {
+        let has_gaps = self.gaps.is_some() && self.stack.len() == 1;
+        for inst in insts.clone().map(InstId) {
+            let events = &self.module_events.of_inst[inst.index()];
+            let calls = edges.split_off(..edges.iter().take_while(|edge| edge.inst == Some(inst)).count())?;
+            let is_eventful_call = calls.iter().any(|edge| self.module_events.happen_in(self.facts.module, edge));
+            if has_gaps && (is_eventful_call || !events.is_empty() || inst.0 + 1 == insts.end) {
+                at = self.gap(inst, at);
+            }
+            for &event in events {
                 if !self.can_happen(event) {
                     continue;
                 }
                 at = self.then(at, event);
                 self.runs.extend(matches!(event, Event::Access(..)).then_some((at, frame.first)));
             }
-            let calls = edges.split_off(..edges.iter().take_while(|edge| edge.inst == Some(inst)).count())?;
-            if calls.iter().any(|edge| self.module_events.happen_in(self.facts.module, edge)) {
+            if is_eventful_call {
                 at = self.call(frame, inst, calls, at)?;
             }
         }
         Some(at)
+    }
+
+    fn gap(&mut self, before: InstId, from: usize) -> usize {
+        self.gaps.get_or_insert_default().push(Gap { before, point: self.events.len() });
+        Event::FENCED_BARRIER.iter().fold(from, |at, _| self.then(at, Event::Nothing))
     }
 
     fn call(&mut self, frame: Frame, inst: InstId, targets: &[Edge], mut at: usize) -> Option<usize> {

@@ -71,7 +71,7 @@ impl Progress {
 }
 
 impl Timeline {
-    pub(super) fn new(Expansion { mut events, successors, exit, runs }: Expansion) -> Self {
+    pub(super) fn new(Expansion { mut events, successors, exit, runs, .. }: Expansion) -> Self {
         let reachable = flood(&successors, [0]);
         let mut variables = FxHashMap::<_, Variable>::default();
         for (point, event) in events.iter_mut().enumerate() {
