@@ -14,7 +14,8 @@ fence syncscope(\"workgroup\") acquire";
 fn answers(source: &str) -> Vec<(String, bool, Vec<usize>)> {
     let module = Ir::parse("separators.ll", source.as_bytes()).unwrap().read();
     let facts = Facts::new(&module, Reach::Sharp);
-    let [a, b] = ["a", "b"].map(|name| module.global_ids().find(|&id| module.globals[id].name == name).unwrap());
+    let [a, b] =
+        ["a", "b"].map(|name| module.global_ids().find(|&id| module.globals[id].name == name).unwrap());
     let answer = |&kernel| {
         let (separators, function) = (facts.separators(a, b, kernel), &module.functions[kernel]);
         let positions = separators.iter().map(|inst| (inst.0 - function.insts.start) as usize).collect();
@@ -35,7 +36,8 @@ fn separators_are_the_marked_instructions() {
 
 #[test]
 fn barriers_at_the_separators_end_the_clashes() {
-    let separated = |line: &str| if line.ends_with(MARK) { format!("{BARRIER}\n{line}") } else { line.into() };
+    let separated =
+        |line: &str| if line.ends_with(MARK) { format!("{BARRIER}\n{line}") } else { line.into() };
     let after = answers(&SOURCE.lines().map(separated).join("\n"));
     for ((name, clashed, separators), (_, clashes, _)) in answers(SOURCE).into_iter().zip_eq(after) {
         assert_eq!(clashes, clashed && separators.is_empty(), "{name}");

@@ -19,7 +19,8 @@ impl Timeline {
             self.accesses(own).iter().filter_map(move |&(point, index)| {
                 let access = &traced.list[index];
                 let is_untracked = access.dma || !access.exclusive && traced.escape.is_some();
-                let cause = is_untracked.then_some(Cause::Untracked).or_else(|| self.claim(facts, other, point));
+                let cause =
+                    is_untracked.then_some(Cause::Untracked).or_else(|| self.claim(facts, other, point));
                 Some((cause?, point, own, index))
             })
         })

@@ -149,7 +149,8 @@ impl<'f> Expander<'f, '_> {
         for inst in insts.clone().map(InstId) {
             let events = &self.module_events.of_inst[inst.index()];
             let calls = edges.split_off(..edges.iter().take_while(|edge| edge.inst == Some(inst)).count())?;
-            let is_eventful_call = calls.iter().any(|edge| self.module_events.happen_in(self.facts.module, edge));
+            let is_eventful_call =
+                calls.iter().any(|edge| self.module_events.happen_in(self.facts.module, edge));
             if has_gaps && (is_eventful_call || !events.is_empty() || inst.0 + 1 == insts.end) {
                 at = self.gap(inst, at);
             }

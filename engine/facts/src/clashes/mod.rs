@@ -27,7 +27,8 @@ impl Facts<'_> {
             let runs = |access: &crate::Access| {
                 self.reachers(self.module.function_of(access.inst)).binary_search(&kernel).is_ok()
             };
-            let of = |own| self.traced(Object::Variable(own)).list.iter().positions(runs).map(move |at| (own, at));
+            let of =
+                |own| self.traced(Object::Variable(own)).list.iter().positions(runs).map(move |at| (own, at));
             return of(a).chain(of(b)).sorted().dedup().collect();
         };
         let mut clashes = timeline.clashes(self, a, b).collect_vec();

@@ -34,7 +34,8 @@ impl Facts<'_> {
         if self.traced_clashes(a, b, kernel).is_empty() {
             return Vec::new();
         }
-        let openings = self.lazy().openings[kernel.index()].get_or_init(|| Box::new(Openings::new(self, kernel)));
+        let openings =
+            self.lazy().openings[kernel.index()].get_or_init(|| Box::new(Openings::new(self, kernel)));
         let gaps = openings.as_ref().as_ref().and_then(|openings| openings.choose(self, a, b));
         gaps.into_iter().flatten().map(|gap| gap.before).sorted().collect()
     }
@@ -43,7 +44,8 @@ impl Facts<'_> {
     fn most_runs(&self, inst: InstId) -> u64 {
         let loops = self.loops(self.module.function_of(inst));
         let around = std::iter::successors(self.loop_of(inst), |&index| loops[index].parent);
-        let trips = around.map(|index| loops[index].max_trips.map_or(MANY_TRIPS, |trips| trips.min(MANY_TRIPS)));
+        let trips =
+            around.map(|index| loops[index].max_trips.map_or(MANY_TRIPS, |trips| trips.min(MANY_TRIPS)));
         trips.fold(1, u64::saturating_mul)
     }
 }
@@ -89,7 +91,8 @@ impl Openings {
     fn with_barriers(&self, gaps: impl Iterator<Item = Gap>) -> Timeline {
         let mut expansion = self.expansion.clone();
         for gap in gaps {
-            expansion.events[gap.point..][..Event::FENCED_BARRIER.len()].copy_from_slice(&Event::FENCED_BARRIER);
+            expansion.events[gap.point..][..Event::FENCED_BARRIER.len()]
+                .copy_from_slice(&Event::FENCED_BARRIER);
         }
         Timeline::new(expansion)
     }

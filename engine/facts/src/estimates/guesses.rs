@@ -39,6 +39,11 @@ pub(super) fn moved(pointer: u64, bytes: u64) -> u64 {
     pointer >> 32 << 32 | u64::from(pointer.wrapping_add(bytes) as u32)
 }
 
+/// The offset of `pointer`, which wrong guesses may have put outside its object.
+pub(super) fn offset(pointer: u64) -> i64 {
+    ((pointer as u32 ^ BIAS) as i32).into()
+}
+
 impl<'f, 'm> Guesses<'f, 'm> {
     pub fn new(facts: &'f Facts<'m>, program: &'f Program, likely: &'f Likely, trial: u32) -> Self {
         Self { facts, program, likely, trial }
@@ -56,12 +61,6 @@ impl<'f, 'm> Guesses<'f, 'm> {
         let (Base::Object(object), _) = self.locate(pointer)? else { return None };
         let size = || self.facts.size_of(object).or(self.likely.dynamic_bytes).unwrap_or(ALL_LDS);
         (self.facts.space_of(object) == space::LDS).then(|| (object, size()))
-    }
-
-    /// The offset of `pointer`. One that wrong guesses have put outside its object is brought back in.
-    pub fn offset(pointer: u64, size: u64) -> u32 {
-        let offset = u64::from(pointer as u32 ^ BIAS);
-        (if offset < size { offset } else { offset % size }) as u32
     }
 
     /// Equal large sizes come first, then rising and falling ones for ranges, and then flags.

@@ -7,6 +7,7 @@ mod run_length;
 mod shape;
 mod tally;
 mod trips;
+mod trust;
 mod wave;
 
 pub use folds::Fold;
@@ -44,7 +45,7 @@ impl Estimates {
     }
 
     /// Where in LDS the pointer that is this operand of `inst` points. Their counts add up to the runs in which it
-    /// points into one object that is known.
+    /// points inside one object that is known. An index that the program does not explain has none.
     pub fn samples(&self, inst: InstId, operand: u32) -> &[Sample] {
         self.samples.get(&(inst, operand)).map_or(&[], Vec::as_slice)
     }
@@ -71,10 +72,10 @@ impl Facts<'_> {
             _ => false,
         };
         let trials = if program.exprs.iter().zip(&needed).any(is_guessed) { TRIALS } else { 1 };
-        let mut tally = Tally::new(program.blocks.len());
+        let (mut tally, trust) = (Tally::new(program.blocks.len()), trust::of_terms(program));
         for trial in 0..trials {
             let guesses = Guesses::new(self, program, &likely, trial);
-            let mut wave = Wave::new(program, &needed, &guesses, &mut tally);
+            let mut wave = Wave::new(program, &needed, &trust, &guesses, &mut tally);
             (0..likely.waves()).for_each(|number| wave.run(number));
             tally.settle();
             if !misses_lds(program, &tally) {

@@ -3,6 +3,7 @@
 use super::guesses::{self, Guesses, moved, scramble};
 use super::tally::{Sample, Tally};
 use super::trips::{Patience, Trips};
+use super::trust::Trust;
 use crate::integers::mask;
 use crate::program::arithmetic::{compute, lane, lanes_below, signed, work_item_id, zip};
 use crate::program::{Action, Block, Cycle, Edge, ExprId, Kind, Program};
@@ -17,10 +18,13 @@ const STEPS: usize = 1 << 18;
 const STEPS_PER_SAMPLE: usize = 4;
 /// Deeper loops make one trip.
 const MAX_DEPTH: usize = 32;
+/// A move by a multiple of this keeps every lane in its bank.
+const ROW_BYTES: i64 = 256;
 
 pub(super) struct Wave<'a, 'm> {
     program: &'a Program,
     needed: &'a [bool],
+    trust: &'a [Trust],
     guesses: &'a Guesses<'a, 'm>,
     tally: &'a mut Tally,
     number: u32,
@@ -29,6 +33,8 @@ pub(super) struct Wave<'a, 'm> {
     /// The lanes that wait at each block, and how often the wave has run it.
     waiting: Vec<u64>,
     visits: Vec<u64>,
+    /// The pointers that have been inside their objects.
+    was_inside: Vec<bool>,
     steps: usize,
     budget: usize,
 }
@@ -45,13 +51,28 @@ impl<'a, 'm> Wave<'a, 'm> {
     pub fn new(
         program: &'a Program,
         needed: &'a [bool],
+        trust: &'a [Trust],
         guesses: &'a Guesses<'a, 'm>,
         tally: &'a mut Tally,
     ) -> Self {
         let (blocks, exprs) = (program.blocks.len(), program.exprs.len());
         let budget = (STEPS / guesses.likely.waves() as usize).max(2 * (blocks + exprs));
         let (values, waiting, visits) = (vec![vec![0]; exprs], vec![0; blocks], vec![0; blocks]);
-        Self { program, needed, guesses, tally, number: 0, values, waiting, visits, steps: 0, budget }
+        let was_inside = vec![false; exprs];
+        Self {
+            program,
+            needed,
+            trust,
+            guesses,
+            tally,
+            number: 0,
+            values,
+            waiting,
+            visits,
+            was_inside,
+            steps: 0,
+            budget,
+        }
     }
 
     fn size(&self) -> usize {
@@ -144,6 +165,7 @@ impl<'a, 'm> Wave<'a, 'm> {
             for event in &block.events {
                 if let Action::Access(access) = event.action
                     && access.may_be_lds
+                    && self.trust[access.pointer] != Trust::Unknown
                 {
                     self.sample((event.inst, access.operand), access.pointer, active, count);
                 }
@@ -188,19 +210,41 @@ impl<'a, 'm> Wave<'a, 'm> {
     }
 
     fn sample(&mut self, access: (InstId, u32), pointer: ExprId, mut active: u64, count: u64) {
-        let pointers = &self.values[pointer];
-        while let Some(first) = lanes(active).next().map(|first| lane(pointers, first)) {
+        while let Some(first) = lanes(active).next().map(|first| lane(&self.values[pointer], first)) {
+            let pointers = &self.values[pointer];
             let alike = lanes(active).filter(|&at| lane(pointers, at) >> 32 == first >> 32);
             let alike = alike.fold(0, |sum, at| sum | 1 << at);
             active &= !alike;
             if let Some((object, size)) = self.guesses.lds_object(first) {
-                let offsets = lanes(alike).map(|at| (at as u8, Guesses::offset(lane(pointers, at), size)));
-                let mut lanes = Vec::with_capacity(alike.count_ones() as usize);
-                lanes.extend(offsets);
-                self.tally.add(access, Sample { object, lanes, wave: self.number, count });
+                let lanes = self.offsets(pointer, alike, size.clamp(1, i32::MAX as u64) as i64);
+                if !lanes.is_empty() {
+                    self.tally.add(access, Sample { object, lanes, wave: self.number, count });
+                }
             }
         }
         self.steps += STEPS_PER_SAMPLE;
+    }
+
+    /// The offsets of the `active` lanes in an object of `size` bytes. No program goes outside it, so a lane that
+    /// does shows a wrong guess: of loaded data, of where all lanes start, or else of a bound or a stride.
+    fn offsets(&mut self, pointer: ExprId, active: u64, size: i64) -> Vec<(u8, u32)> {
+        let offsets = || lanes(active).map(|at| (at as u8, guesses::offset(lane(&self.values[pointer], at))));
+        let (mut kept, inside) = (Vec::with_capacity(active.count_ones() as usize), 0..size);
+        if self.trust[pointer] == Trust::Loaded {
+            kept.extend(offsets().map(|(at, offset)| (at, offset.rem_euclid(size) as u32)));
+            return kept;
+        }
+        let mut shift = 0;
+        if self.was_inside[pointer] || offsets().any(|(_, offset)| inside.contains(&offset)) {
+            self.was_inside[pointer] = true;
+        } else if let Some(lowest) = offsets().map(|(_, offset)| offset).min() {
+            shift = lowest - lowest.rem_euclid(size.min(ROW_BYTES));
+        }
+        let moved = offsets().map(|(at, offset)| (at, offset - shift));
+        kept.extend(
+            moved.filter(|(_, offset)| inside.contains(offset)).map(|(at, offset)| (at, offset as u32)),
+        );
+        kept
     }
 
     fn evaluate(&self, id: ExprId, active: u64, out: &mut Vec<u64>) {
@@ -223,6 +267,14 @@ impl<'a, 'm> Wave<'a, 'm> {
             Kind::WaveSize => fill(1, &|_| size as u64),
             Kind::Argument(index) => fill(1, &|_| guesses.argument(index)),
             Kind::FirstLane => fill(1, &|_| lane(inputs[0], active.trailing_zeros() as usize)),
+            Kind::Float(ref formula) => {
+                fill(inputs.iter().map(|input| input.len()).max().unwrap_or(1), &|at| {
+                    formula.evaluate(expr.bits, &|index, is_signed| {
+                        let (value, bits) = (lane(inputs[index], at), program.exprs[expr.inputs[index]].bits);
+                        if is_signed { signed(value, bits) as f64 } else { value as f64 }
+                    })
+                })
+            }
             Kind::LanesBelow(first) => {
                 fill(size, &|at| lanes_below(lane(inputs[0], at), first, at) + lane(inputs[1], at))
             }

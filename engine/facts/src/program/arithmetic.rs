@@ -72,17 +72,18 @@ fn binary(op: Op, a: &[u64], b: &[u64], bits: u32, out: &mut Vec<u64>) {
 }
 
 fn call(pure: Pure, [a, b, c]: [u64; 3], bits: u32) -> u64 {
+    use lds_model::intrinsics::IntegerFunction::*;
     let is_less = |is_signed| if is_signed { signed(a, bits) < signed(b, bits) } else { a < b };
     match pure {
         Pure::Minimum { signed } => [b, a][usize::from(is_less(signed))],
         Pure::Maximum { signed } => [a, b][usize::from(is_less(signed))],
-        Pure::Absolute => signed(a, bits).unsigned_abs(),
-        Pure::LeadingZeros => (a.leading_zeros() - (64 - bits)).into(),
-        Pure::TrailingZeros => a.trailing_zeros().min(bits).into(),
-        Pure::Ones => a.count_ones().into(),
-        Pure::Reversed => a.reverse_bits() >> (64 - bits),
-        Pure::SaturatingSub => a.saturating_sub(b),
-        Pure::Funnel { left } => {
+        Pure::Other(Absolute) => signed(a, bits).unsigned_abs(),
+        Pure::Other(LeadingZeros) => (a.leading_zeros() - (64 - bits)).into(),
+        Pure::Other(TrailingZeros) => a.trailing_zeros().min(bits).into(),
+        Pure::Other(Ones) => a.count_ones().into(),
+        Pure::Other(Reversed) => a.reverse_bits() >> (64 - bits),
+        Pure::Other(SaturatingSub) => a.saturating_sub(b),
+        Pure::Other(Funnel { left }) => {
             let amount = (c % u64::from(bits)) as u32;
             ((u128::from(a) << bits | u128::from(b)) >> if left { bits - amount } else { amount }) as u64
         }

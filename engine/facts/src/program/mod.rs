@@ -5,6 +5,7 @@ pub(crate) mod arithmetic;
 mod blocks;
 mod builtins;
 mod cycles;
+mod floats;
 pub(crate) mod memory;
 mod shape;
 mod terms;

@@ -1,9 +1,11 @@
 //! What a program is made of.
 
+use super::floats::Formula;
 use crate::accesses::effect::Touch;
 use crate::lists::closure;
 use crate::objects::Object;
 use crate::values::Node;
+use lds_model::intrinsics::IntegerFunction;
 use lds_model::ir::{Op, Predicate};
 use lds_model::{FunctionId, InstId};
 use smallvec::SmallVec;
@@ -68,6 +70,8 @@ pub(crate) enum Kind {
     /// The first input, plus a constant, plus each other input times its stride.
     Offset(i64, Box<[i64]>),
     Pure(Pure),
+    /// To a proof it is opaque.
+    Float(Box<Formula>),
     /// The second input, plus the lower lanes in the first, which is the half of a mask that starts at this lane.
     LanesBelow(u32),
     FirstLane,
@@ -87,13 +91,7 @@ pub(crate) enum Kind {
 pub(crate) enum Pure {
     Minimum { signed: bool },
     Maximum { signed: bool },
-    Absolute,
-    LeadingZeros,
-    TrailingZeros,
-    Ones,
-    Reversed,
-    Funnel { left: bool },
-    SaturatingSub,
+    Other(IntegerFunction),
 }
 
 /// A piece of a basic block, between expanded calls.

@@ -2,14 +2,15 @@
 
 use super::blocks::Layout;
 use super::builtins::builtin;
+use super::floats::{Formula, Number};
 use super::shape::{Access, Action, Base, Event, Expr, ExprId, Kind, Program};
 use crate::accesses::effect::{Effect, Touch, effect, touches};
 use crate::integers::mask;
-use crate::query::{constant, space_of};
+use crate::query::{arguments, constant, space_of};
 use crate::signals::synchronisation_of;
 use crate::values::Node;
 use crate::{Facts, Object};
-use lds_model::intrinsics::Synchronisation;
+use lds_model::intrinsics::{Meaning, Synchronisation};
 use lds_model::ir::{ConstantKind, Detail, Linkage, Op, Operation, Value};
 use lds_model::types::{TypeKind, space};
 use lds_model::{InstId, TypeId};
@@ -18,6 +19,8 @@ use smallvec::SmallVec;
 
 /// Later terms are opaque.
 const MAX_EXPRS: usize = 1 << 16;
+/// A floating-point formula has at most so many parts.
+const MAX_NUMBERS: usize = 32;
 
 /// A value in one run of its function, or one element of it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -307,6 +310,7 @@ impl Translator<'_, '_> {
             }
             (ICmp, &Detail::Compare(predicate), _) => Kind::Compare(predicate),
             (op @ (Trunc | ZExt | SExt | PtrToInt | IntToPtr), ..) => Kind::Cast { signed: op == SExt },
+            (FpToSi | FpToUi | FCmp, ..) => return self.formula(key, value, operation),
             (Select, ..) => Kind::Select,
             (Freeze, ..) => Kind::Freeze,
             (_, Detail::Offset { offset, strides, .. }, _) => {
@@ -333,12 +337,82 @@ impl Translator<'_, '_> {
             }
             _ => return None,
         };
-        let key_of = |operand| {
-            let is_vector = module.type_of(operand).is_some_and(|ty| module.types.elements(ty).is_some());
-            Key { node: facts.node(operand), element: key.element.filter(|_| is_vector), ..key }
-        };
-        let keys: Vec<_> = operands.into_iter().map(key_of).collect();
+        let keys = operands.into_iter().map(|operand| self.operand(key, operand)).collect();
+        self.with_inputs(kind, keys)
+    }
+
+    /// An operand of the operation that gives `user`.
+    fn operand(&self, user: Key, operand: Value) -> Key {
+        let module = self.facts.module;
+        let is_vector = module.type_of(operand).is_some_and(|ty| module.types.elements(ty).is_some());
+        Key { node: self.facts.node(operand), element: user.element.filter(|_| is_vector), ..user }
+    }
+
+    fn with_inputs(&mut self, kind: Kind, keys: Vec<Key>) -> Option<Definition> {
         keys.iter().all(|&key| self.is_scalar(key)).then_some(())?;
         Some((kind, keys.into_iter().map(|key| self.expr(key)).collect()))
+    }
+
+    /// A conversion or a comparison of floating-point numbers that come from integers and constants.
+    fn formula(&mut self, key: Key, value: Value, operation: &Operation) -> Option<Definition> {
+        let (mut inputs, mut steps) = (Vec::new(), MAX_NUMBERS);
+        let mut number =
+            |at: usize| self.number(self.operand(key, operation.operands[at]), &mut inputs, &mut steps);
+        let formula = match (operation.op, value) {
+            (Op::FCmp, Value::Inst(inst)) => Formula::Compared(
+                *self.facts.annotations.float_predicates.get(&inst)?,
+                [number(0)?, number(1)?],
+            ),
+            (Op::FCmp, _) => return None,
+            (op, _) => Formula::Converted { signed: op == Op::FpToSi, number: number(0)? },
+        };
+        self.with_inputs(Kind::Float(Box::new(formula)), inputs)
+    }
+
+    /// How the `float` or `double` `key` is computed. Adds the integers that it needs to `inputs`.
+    fn number(&self, mut key: Key, inputs: &mut Vec<Key>, steps: &mut usize) -> Option<Number> {
+        use Op::*;
+        let (facts, module) = (self.facts, self.facts.module);
+        *steps = steps.checked_sub(1)?;
+        while let Some(same) = self.same_as(key) {
+            key = same;
+        }
+        let (Node::Value(value), &TypeKind::Float(bits @ (32 | 64))) =
+            (key.node, &module.types[self.type_of(key)?].kind)
+        else {
+            return None;
+        };
+        let inst = match value {
+            Value::Inst(inst) => inst,
+            _ if matches!(constant(module, value)?, ConstantKind::Zero) => return Some(Number::Constant(0)),
+            Value::Constant(id) => {
+                return Some(Number::Constant(facts.annotations.floats.get(&id)?.to_bits()));
+            }
+            _ => return None,
+        };
+        if let Some(&(frame, _)) = self.layout.frames[key.frame].calls.get(&inst) {
+            let &[(_, ret)] = &self.layout.frames[frame].returns[..] else { return None };
+            let result = *module.insts[ret].operation.operands.first()?;
+            return self.number(self.operand(Key { frame, ..key }, result), inputs, steps);
+        }
+        let (operation, index) = (&module.insts[inst].operation, inputs.len());
+        if matches!(operation.op, SiToFp | UiToFp | Select) {
+            inputs.push(self.operand(key, operation.operands[0]));
+        }
+        let mut each = |operands: &[Value]| -> Option<Box<[_]>> {
+            operands.iter().map(|&operand| self.number(self.operand(key, operand), inputs, steps)).collect()
+        };
+        let number = match operation.op {
+            op @ (SiToFp | UiToFp) => Number::Input { index, signed: op == SiToFp },
+            Select => Number::Select(index, each(&operation.operands[1..])?),
+            op @ (FNeg | FAdd | FSub | FMul | FDiv | FRem | FpTrunc | FpExt) => {
+                Number::Operation(op, each(&operation.operands)?)
+            }
+            _ => match module.meaning(inst)? {
+                Meaning::Float(function) => Number::Call(function, each(arguments(operation))?),
+                _ => return None,
+            },
+        };
+        Some(if bits == 32 { Number::Single(Box::new(number)) } else { number })
     }
 }

@@ -144,15 +144,7 @@ impl Facts<'_> {
                     || intrinsic.meaning == Meaning::Call
                     || (0..).zip(passed).any(is_lost)
             }
-            None => {
-                crate::calls::is_replaceable(callee)
-                    || callee.attribute("memory") != Some("none") && !is_note(&callee.name)
-            }
+            None => crate::calls::is_replaceable(callee) || callee.attribute("memory") != Some("none"),
         }
     }
-}
-
-/// Whether an intrinsic only tells the optimiser something, although its attributes say that it has effects.
-fn is_note(name: &str) -> bool {
-    name == "llvm.experimental.noalias.scope.decl"
 }

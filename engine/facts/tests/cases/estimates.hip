@@ -40,3 +40,39 @@ SHARED volatile int strided[1024];
 KERNEL strides() {
   ROLLED for (unsigned i = ID; i < 1024; i += __builtin_amdgcn_workgroup_size_x()) strided[i] = 0;
 }
+
+// Bounds, indices and conditions that go through floating point.
+// ? runs float_bound 64 bounded => 48
+SHARED volatile int bounded[64];
+KERNEL float_bound(int n) {
+  int end = __builtin_fminf(n, 48.5f);
+  ROLLED for (int i = 0; i < end; i++) bounded[i] = 0;
+}
+// ? samples float_index 64 scaled => 1 of 21 lanes 12 apart
+SHARED int scaled[256];
+static __attribute__((device, noinline)) float up(double x) { return __builtin_ceil(x); }
+KERNEL float_index() {
+  if (ID * 0.25f <= 5.0f) scaled[(unsigned)up(ID * 2.5)] = 0;
+}
+
+// A bound that is guessed too large gives no samples outside the variable.
+// ? samples overrun 64 short_row => 1 of 32 lanes 4 apart, 1 of 64 lanes 4 apart
+SHARED volatile int short_row[96];
+KERNEL overrun(int n) {
+  ROLLED for (int i = ID; i < n; i += 64) short_row[i] = 0;
+}
+
+// A start that is guessed too large keeps the pattern, and a stride that is invents none.
+// ? samples far_start 64 started => 1 of 64 lanes 8 apart
+// ? samples far_start 64 spread => 1 of 1 lanes 0 apart
+SHARED int started[200], spread[200];
+KERNEL far_start(int n) {
+  started[n + 2 * ID] = 0;
+  spread[n * ID] = 0;
+}
+
+// Nothing is known of the slots that an atomic hands out.
+// ? runs slots 64 queue => 1
+// ? samples slots 64 queue => none
+SHARED int queue[256];
+KERNEL slots(int *next) { queue[__atomic_fetch_add(next, 1, __ATOMIC_RELAXED)] = 0; }

@@ -60,6 +60,16 @@ pub enum Meaning {
     Maximum {
         signed: bool,
     },
+    Integer(IntegerFunction),
+    Float(FloatFunction),
+    /// Its argument in the first active lane.
+    FirstLane,
+    /// Its second argument, plus the lower lanes in its first: the half of a mask that starts at this lane.
+    LanesBelow(u32),
+    WaveSize,
+    /// The addresses of these.
+    DispatchPacket,
+    HiddenArguments,
     /// Along axis 0, 1 or 2.
     WorkItemId(usize),
     GroupId(usize),
@@ -68,6 +78,47 @@ pub enum Meaning {
     StaticSize,
     /// It calls one of its arguments.
     Call,
+}
+
+/// A function of integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IntegerFunction {
+    Absolute,
+    LeadingZeros,
+    TrailingZeros,
+    Ones,
+    Reversed,
+    Funnel { left: bool },
+    SaturatingSub,
+}
+
+impl IntegerFunction {
+    /// The number of its arguments, without the flags that only say when it is poison.
+    pub fn inputs(self) -> usize {
+        match self {
+            Self::Funnel { .. } => 3,
+            Self::SaturatingSub => 2,
+            _ => 1,
+        }
+    }
+}
+
+/// A function of floating-point numbers. Intrinsics that differ only in precision or for NaN share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatFunction {
+    Minimum,
+    Maximum,
+    Absolute,
+    Floor,
+    Ceiling,
+    Truncated,
+    Rounded,
+    RoundedToEven,
+    Reciprocal,
+    SquareRoot,
+    Log2,
+    Exp2,
+    MultiplyAdd,
 }
 
 /// What an intrinsic does with a pointer.

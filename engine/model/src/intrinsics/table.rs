@@ -1,7 +1,7 @@
 //! The rows. `tests/intrinsics.rs` holds them to LLVM's own definitions.
 
 use super::PointerUse::{Broadcast, Escapes, Inspected, Masked, Returned};
-use super::{Intrinsic, Meaning, PointerUse, Size, Synchronisation, Touch};
+use super::{FloatFunction, IntegerFunction, Intrinsic, Meaning, PointerUse, Size, Synchronisation, Touch};
 
 type Pointers = &'static [(u32, PointerUse)];
 
@@ -12,6 +12,14 @@ const fn row(name: &'static str) -> Intrinsic {
 
 const fn uniform(name: &'static str) -> Intrinsic {
     Intrinsic { is_uniform: true, ..row(name) }
+}
+
+const fn integer(name: &'static str, function: IntegerFunction) -> Intrinsic {
+    uniform(name).means(Meaning::Integer(function))
+}
+
+const fn float(name: &'static str, function: FloatFunction) -> Intrinsic {
+    row(name).means(Meaning::Float(function))
 }
 
 impl Intrinsic {
@@ -119,13 +127,14 @@ pub(super) static ROWS: &[Intrinsic] = &[
     row("strip.invariant.group").takes(RETURNED),
     row("amdgcn.addrspacecast.nonnull").takes(RETURNED).needs(&["queue-ptr", "implicitarg-ptr", "flat-scratch-init"]),
     row("ptrmask").takes(&[(0, Masked)]),
-    uniform("amdgcn.readfirstlane").takes(&[(0, Broadcast)]),
+    uniform("amdgcn.readfirstlane").means(Meaning::FirstLane).takes(&[(0, Broadcast)]),
     row("amdgcn.readlane").takes(&[(0, Broadcast)]),
     row("lifetime.start").means(Meaning::Lifetime).takes(INSPECTED),
     row("lifetime.end").means(Meaning::Lifetime).takes(INSPECTED),
     row("assume").means(Meaning::Assume),
     row("donothing").means(Meaning::Marker),
     row("sideeffect").means(Meaning::Marker),
+    row("experimental.noalias.scope.decl"),
     row("fake.use").takes(INSPECTED),
     row("objectsize").takes(INSPECTED),
     row("amdgcn.is.shared").takes(INSPECTED).needs(QUEUE),
@@ -195,14 +204,16 @@ pub(super) static ROWS: &[Intrinsic] = &[
     uniform("amdgcn.cluster.id.x").needs(GROUP[0]),
     uniform("amdgcn.cluster.id.y").needs(GROUP[1]),
     uniform("amdgcn.cluster.id.z").needs(GROUP[2]),
-    uniform("amdgcn.dispatch.ptr").needs(&["dispatch-ptr"]),
+    uniform("amdgcn.dispatch.ptr").means(Meaning::DispatchPacket).needs(&["dispatch-ptr"]),
     uniform("amdgcn.dispatch.id").needs(&["dispatch-id"]),
     uniform("amdgcn.queue.ptr").needs(QUEUE),
-    uniform("amdgcn.implicitarg.ptr").needs(HIDDEN_ARGUMENTS),
+    uniform("amdgcn.implicitarg.ptr").means(Meaning::HiddenArguments).needs(HIDDEN_ARGUMENTS),
     uniform("amdgcn.lds.kernel.id").means(Meaning::KernelId).needs(&["lds-kernel-id"]),
     uniform("amdgcn.groupstaticsize").means(Meaning::StaticSize),
     uniform("amdgcn.kernarg.segment.ptr"),
-    uniform("amdgcn.wavefrontsize"),
+    uniform("amdgcn.wavefrontsize").means(Meaning::WaveSize),
+    row("amdgcn.mbcnt.lo").means(Meaning::LanesBelow(0)),
+    row("amdgcn.mbcnt.hi").means(Meaning::LanesBelow(32)),
 
     // Arithmetic.
     uniform("smin").means(Meaning::Minimum { signed: true }),
@@ -211,9 +222,35 @@ pub(super) static ROWS: &[Intrinsic] = &[
     uniform("umax").means(Meaning::Maximum { signed: false }),
     uniform("expect").means(Meaning::Expect),
     uniform("expect.with.probability").means(Meaning::Expect),
-    uniform("abs"), uniform("ctlz"), uniform("cttz"), uniform("ctpop"), uniform("fshl"), uniform("fshr"),
-    uniform("uadd.sat"), uniform("usub.sat"), uniform("sadd.sat"), uniform("ssub.sat"),
+    integer("abs", IntegerFunction::Absolute),
+    integer("ctlz", IntegerFunction::LeadingZeros),
+    integer("cttz", IntegerFunction::TrailingZeros),
+    integer("ctpop", IntegerFunction::Ones),
+    integer("fshl", IntegerFunction::Funnel { left: true }),
+    integer("fshr", IntegerFunction::Funnel { left: false }),
+    integer("usub.sat", IntegerFunction::SaturatingSub),
+    row("bitreverse").means(Meaning::Integer(IntegerFunction::Reversed)),
+    uniform("uadd.sat"), uniform("sadd.sat"), uniform("ssub.sat"),
     uniform("uadd.with.overflow"), uniform("usub.with.overflow"),
     uniform("sadd.with.overflow"), uniform("ssub.with.overflow"),
-    uniform("fmuladd"),
+    uniform("fmuladd").means(Meaning::Float(FloatFunction::MultiplyAdd)),
+    float("minnum", FloatFunction::Minimum),
+    float("minimum", FloatFunction::Minimum),
+    float("minimumnum", FloatFunction::Minimum),
+    float("maxnum", FloatFunction::Maximum),
+    float("maximum", FloatFunction::Maximum),
+    float("maximumnum", FloatFunction::Maximum),
+    float("fabs", FloatFunction::Absolute),
+    float("floor", FloatFunction::Floor),
+    float("ceil", FloatFunction::Ceiling),
+    float("trunc", FloatFunction::Truncated),
+    float("round", FloatFunction::Rounded),
+    float("rint", FloatFunction::RoundedToEven),
+    float("nearbyint", FloatFunction::RoundedToEven),
+    float("roundeven", FloatFunction::RoundedToEven),
+    float("amdgcn.rcp", FloatFunction::Reciprocal),
+    float("sqrt", FloatFunction::SquareRoot),
+    float("log2", FloatFunction::Log2),
+    float("exp2", FloatFunction::Exp2),
+    float("fma", FloatFunction::MultiplyAdd),
 ];

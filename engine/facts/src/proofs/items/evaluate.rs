@@ -70,7 +70,7 @@ impl<'f, 'm> Evaluator<'f, 'm> {
         let is_fixed = expr.inputs.iter().zip(inputs).all(|pair| pair.1.is_fixed() && is_named(pair))
             && match expr.kind {
                 Kind::Load { space, .. } => space == space::CONSTANT,
-                Kind::WorkItemId(_) | Kind::LanesBelow(_) | Kind::Opaque { .. } => false,
+                Kind::WorkItemId(_) | Kind::LanesBelow(_) | Kind::Float(_) | Kind::Opaque { .. } => false,
                 _ => true,
             };
         let is_fixed = is_fixed && !expr.is_pointer;
