@@ -7,6 +7,7 @@
 mod accesses;
 mod annotations;
 mod calls;
+mod chains;
 mod clashes;
 mod divergence;
 mod estimates;
@@ -17,6 +18,7 @@ mod linkage;
 mod lists;
 mod locals;
 mod loops;
+mod low_bits;
 mod objects;
 mod paths;
 mod program;

@@ -2,21 +2,21 @@
 
 use super::list::{Address, Index};
 use crate::Facts;
+use crate::chains::Chain;
 use crate::divergence::Sources;
 use crate::integers::{no_wrap, unsigned};
 use crate::locals::Term;
-use crate::query::is_cast;
+use crate::low_bits::ADDRESS_BITS;
+use crate::query::space_of;
 use crate::ranges::guards::{self, Guard};
 use crate::ranges::{Interval, Ranges};
-use lds_model::ir::{Detail, Op, Operation, Role, Value};
+use lds_model::ir::{Op, Role, Value};
 use lds_model::{FunctionId, InstId};
 
 /// A pointer may be so many casts and offsets away from its object.
 const MAX_CHAIN: usize = 64;
 /// So many operations of one address are taken apart.
 const MAX_SPLITS: u32 = 32;
-/// The width of LDS and private addresses.
-const ADDRESS_BITS: u32 = 32;
 
 /// An integer, read as signed or unsigned, times a factor.
 #[derive(Clone, Copy)]
@@ -44,28 +44,10 @@ struct Splitter<'f, 'm> {
 /// The offset from `root` of the pointer that is `inst`'s `operand`.
 pub(super) fn address(facts: &Facts, root: Value, inst: InstId, operand: u32) -> Option<Address> {
     let module = facts.module;
-    let (mut pointer, mut sum, mut indices, mut is_inbounds) =
-        (module.insts[inst].operation.operands[operand as usize], Sum::default(), Vec::new(), true);
-    for _ in 0..MAX_CHAIN {
-        pointer = match (pointer, module.operation(pointer)) {
-            _ if pointer == root => break,
-            (Value::Global(alias), _) => {
-                module.globals[alias].initializer.filter(|_| module.globals[alias].is_alias)?
-            }
-            (_, Some(Operation { operands, detail: Detail::Offset { offset, strides, inbounds }, .. })) => {
-                sum.offset += i128::from(*offset);
-                indices.extend(strides.iter().map(|&(index, stride)| Part {
-                    value: operands[index as usize],
-                    signed: true,
-                    scale: stride.into(),
-                }));
-                is_inbounds &= *inbounds || strides.is_empty();
-                operands[0]
-            }
-            (_, operation) => operation.filter(|cast| is_cast(cast.op))?.operands[0],
-        };
-    }
-    if pointer != root {
+    let pointer = module.insts[inst].operation.operands[operand as usize];
+    let Chain { base, offset, indices, mut is_inbounds } = Chain::new(module, pointer, Some(root), MAX_CHAIN);
+    let mut sum = Sum { offset, parts: Vec::new() };
+    if base != root {
         return None;
     } else if indices.is_empty() {
         return Some(Address { offset: i32::try_from(sum.offset).ok()?.into(), indices: Vec::new() });
@@ -74,12 +56,11 @@ pub(super) fn address(facts: &Facts, root: Value, inst: InstId, operand: u32) ->
     let guards = guards::at(facts, inst);
     let mut splitter =
         Splitter { facts, function, ranges: Ranges::new(facts, function), guards, splits: MAX_SPLITS };
-    for index in indices {
-        let parts = splitter.split(index)?;
+    for (value, stride) in indices {
+        let parts = splitter.split(Part { value, signed: true, scale: stride.into() })?;
         // An index that is wider than the pointer loses its high bits, even in bounds.
-        let is_cut = splitter.ranges.bits(index.value)? > ADDRESS_BITS
-            && crate::query::space_of(module, root)
-                == crate::query::space_of(module, module.insts[inst].operation.operands[operand as usize]);
+        let is_cut = splitter.ranges.bits(value)? > ADDRESS_BITS
+            && space_of(module, root) == space_of(module, pointer);
         is_inbounds &= !is_cut;
         sum.add(parts);
     }

@@ -1,15 +1,14 @@
 //! The accesses made through pointers derived from one object.
 
 mod address;
-pub(crate) mod congruence;
 pub(crate) mod effect;
 mod list;
 
 pub use list::{Access, Accesses, Address, Index};
 
+use crate::low_bits::{self, ADDRESS_BITS};
 use crate::references::Reference;
-use crate::{Facts, Object};
-use congruence::Congruence;
+use crate::{Facts, Known, Object};
 use effect::{Effect, effect, is_nowhere, is_null, subtracted};
 use lds_model::ir::{Linkage, Op, Value};
 use rustc_hash::FxHashMap;
@@ -25,7 +24,7 @@ pub(crate) struct Local {
 }
 
 /// The pointers derived from an object, each with its offset, or `None` if it may point elsewhere too.
-type Derived = FxHashMap<Value, Option<Congruence>>;
+type Derived = FxHashMap<Value, Option<Known>>;
 
 impl Facts<'_> {
     /// The accesses through pointers derived from `object`. Pointers are not followed into calls or memory.
@@ -80,7 +79,7 @@ impl Facts<'_> {
             for &Reference { user, operand } in self.references.direct(pointer) {
                 match (user, effect(module, user, operand)) {
                     (Value::Inst(inst), Effect::Touch(touch)) => {
-                        let offset_align = offset.map_or(1, Congruence::align);
+                        let offset_align = offset.map_or(1, |it| 1 << it.trailing_zeros().min(ADDRESS_BITS));
                         list.push(Access::new(inst, operand, touch, offset.is_some(), offset_align));
                     }
                     (Value::Inst(inst), Effect::Compare) => {
@@ -116,7 +115,7 @@ impl Facts<'_> {
 
     fn derive(&self, root: Value) -> Derived {
         let module = self.module;
-        let mut derived = Derived::from_iter([(root, Some(Congruence::ZERO))]);
+        let mut derived = Derived::from_iter([(root, Some(Known::constant(0, ADDRESS_BITS)))]);
         let mut merges = self.spread(&mut derived, vec![root]);
         merges.retain(|&merge| {
             let Some(operation) = module.operation(merge) else { return false };
@@ -141,14 +140,15 @@ impl Facts<'_> {
                         offset.filter(|_| module.globals[alias].linkage != Linkage::Replaceable)
                     }
                     (_, Effect::Same | Effect::Merge) => offset,
-                    (_, Effect::Offset) => {
-                        offset.zip(module.operation(at.user)).map(|(base, gep)| base.after(module, gep))
-                    }
-                    (_, Effect::Masked) => offset.map(|_| Congruence::UNKNOWN),
+                    (_, Effect::Offset) => offset
+                        .zip(module.operation(at.user))
+                        .map(|(base, gep)| low_bits::moved(module, base, gep)),
+                    (_, Effect::Masked) => offset.map(|_| Known::unknown(ADDRESS_BITS)),
                     _ => continue,
                 };
                 let old = derived.get(&at.user).copied();
-                let new = old.map_or(next, |old| old.zip(next).map(|(old, next)| old.join(next)));
+                let new =
+                    old.map_or(next, |old| old.zip(next).map(|(old, next)| low_bits::either(old, next)));
                 if old != Some(new) {
                     derived.insert(at.user, new);
                     work.push(at.user);

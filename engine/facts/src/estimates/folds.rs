@@ -2,7 +2,8 @@
 //! choosing among layouts.
 
 use crate::accesses::Access;
-use crate::query::{is_cast, space_of};
+use crate::chains::Chain;
+use crate::query::space_of;
 use crate::{Facts, Object};
 use itertools::Itertools;
 use lds_model::ir::{Detail, Module, Op, Value};
@@ -87,22 +88,11 @@ impl Facts<'_> {
 
 /// A pointer as a base with indices, and its constant offset.
 pub(super) fn split(module: &Module, pointer: Value) -> (Family, i64) {
-    let (mut family, mut constant) = (Family { base: pointer, indices: SmallVec::new() }, 0i32);
-    for _ in 0..MAX_CHAIN {
-        let Some(operation) = module.operation(family.base) else { break };
-        match &operation.detail {
-            Detail::Offset { offset, strides, .. } => {
-                constant = constant.wrapping_add(*offset as i32);
-                for &(operand, stride) in strides {
-                    let (index, added) = without_constant(module, operation.operands[operand as usize]);
-                    constant = constant.wrapping_add(added.wrapping_mul(stride) as i32);
-                    family.indices.push((index, stride));
-                }
-            }
-            _ if is_cast(operation.op) => {}
-            _ => break,
-        }
-        family.base = operation.operands[0];
+    let Chain { base, offset, indices, .. } = Chain::new(module, pointer, None, MAX_CHAIN);
+    let (mut family, mut constant) = (Family { base, indices }, offset as i32);
+    for (index, stride) in &mut family.indices {
+        let (rest, added) = without_constant(module, *index);
+        (*index, constant) = (rest, constant.wrapping_add(added.wrapping_mul(*stride) as i32));
     }
     family.indices.sort_unstable();
     (family, constant.into())

@@ -36,9 +36,13 @@ impl Facts<'_> {
         let (start, next) = (inputs(false).all_equal_value().ok()?, inputs(true).all_equal_value().ok()?);
         let Term::Value(value) = next else { return None };
         let bits = width(module, value)?;
+        Some(Recurrence { phi, header, start, next, step: self.step(function, phi, next, bits), bits })
+    }
+
+    /// What `next` adds to `phi`, if that is all that it does. Both have `bits` bits.
+    pub(crate) fn step(&self, function: FunctionId, phi: Term, next: Term, bits: u32) -> Option<i64> {
         let (base, added) = self.without_constant(function, next);
-        let step = (base == phi).then(|| wrap(added.into(), bits));
-        Some(Recurrence { phi, header, start, next, step, bits })
+        (base == phi).then(|| wrap(added.into(), bits))
     }
 
     /// `term` as another plus a constant, where the sum may wrap.

@@ -6,10 +6,10 @@ mod interval;
 pub(crate) use interval::Interval;
 
 use crate::Facts;
-use crate::accesses::congruence::trailing_zeros;
 use crate::calls::{Callee, callee};
-use crate::integers::{no_wrap, wrap};
+use crate::integers::no_wrap;
 use crate::locals::{Locals, Term};
+use crate::low_bits::{step_or_start, trailing_zeros};
 use crate::query::{arguments, terminator};
 use guards::Guard;
 use lds_model::intrinsics::Meaning;
@@ -106,13 +106,9 @@ impl<'f, 'm> Ranges<'f, 'm> {
     /// Lowers the end of `range` to a value that has the low zero bits of `term`.
     fn rounded(&self, term: Term, range: Interval) -> Interval {
         let module = self.facts.module;
-        // A counter keeps the zeros that its start and its step share.
         let of_input = |&(_, input): &(BlockId, Term)| {
             let Term::Value(value) = input else { return 0 };
-            let step = module
-                .operation(value)
-                .filter(|add| add.op == Op::Add && self.locals.resolve(add.operands[0]) == term);
-            trailing_zeros(module, step.map_or(value, |add| add.operands[1]))
+            trailing_zeros(module, step_or_start(module, value, |it| self.locals.resolve(it) == term))
         };
         let zeros = match term {
             Term::Value(value) => trailing_zeros(module, value),
@@ -197,9 +193,8 @@ impl<'f, 'm> Ranges<'f, 'm> {
     fn counted(&self, phi: Term, start: Interval, repeats: &[(Term, Vec<Guard>)]) -> Option<Interval> {
         let [(next @ Term::Value(value), guards)] = repeats else { return None };
         let Value::Inst(inst) = *value else { return None };
-        let (base, added) = self.facts.without_constant(self.facts.module.function_of(inst), *next);
-        let step = i128::from(wrap(added.into(), self.bits(*value)?));
-        (base == phi && step != 0).then_some(())?;
+        let (function, bits) = (self.facts.module.function_of(inst), self.bits(*value)?);
+        let step = i128::from(self.facts.step(function, phi, *next, bits).filter(|&step| step != 0)?);
         let last = guards.iter().filter(|guard| guard.predicate == Predicate::Ne).find_map(|guard| {
             let end = i128::from(self.integer(guard.right)?);
             if guard.left == *next { Some(end - step) } else { (guard.left == phi).then_some(end) }
@@ -208,7 +203,7 @@ impl<'f, 'm> Ranges<'f, 'm> {
         let are_all_hit =
             (step.abs() == 1 || start.single().is_some()) && is_hit(start.min) && is_hit(start.max);
         let range = start.join(Interval::point(last));
-        (are_all_hit && range.within(Interval::full(self.bits(*value)?))).then_some(range)
+        (are_all_hit && range.within(Interval::full(bits))).then_some(range)
     }
 
     /// Supposes that a counter only rises, or only falls, and checks that a round of the loop keeps that true.

@@ -1,7 +1,8 @@
 //! Small structs and arrays as values. Their integers are followed, and their pointers escape.
 
+use super::context::Place;
 use super::sets::{Atom, Set};
-use super::{Analysis, Place};
+use super::state::Analysis;
 use lds_model::TypeId;
 use lds_model::ir::{ConstantKind, Detail, Operation};
 use lds_model::types::{TypeKind, Types};

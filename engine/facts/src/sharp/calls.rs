@@ -1,8 +1,9 @@
 //! Calls: their targets, the context that each target runs in, and their results.
 
 use super::aggregates::fields;
+use super::context::{Context, Place};
 use super::sets::{Atom, Set};
-use super::{Analysis, Context, Place};
+use super::state::Analysis;
 use crate::accesses::effect::{Effect, effect};
 use crate::calls::{Callee, callee, calls_back, is_replaceable};
 use crate::graph::Edge;

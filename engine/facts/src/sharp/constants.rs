@@ -1,8 +1,9 @@
 //! The values of constants, the globals whose contents can be trusted, and escapes.
 
-use super::Analysis;
-use super::memory::{Cell, Content, Object, moved};
+use super::cells::{Cell, Content, Object, moved};
 use super::sets::{Atom, Set};
+use super::state::Analysis;
+use crate::locals::Term;
 use crate::query::{is_cast, is_lds, is_used_list, parts};
 use lds_model::GlobalId;
 use lds_model::ir::{ConstantKind, Detail, Linkage, Op, Value};
@@ -14,6 +15,24 @@ const MAX_NESTING: usize = 64;
 const MAX_INTEGERS: usize = 256;
 
 impl Analysis<'_, '_> {
+    pub(super) fn term(&mut self, context: usize, term: Term) -> Set {
+        match term {
+            Term::Undefined => Set::UNKNOWN,
+            Term::Value(Value::Argument(_, index)) => {
+                *self.contexts[context].arguments.get(index as usize).unwrap_or(&Set::UNKNOWN)
+            }
+            Term::Value(value) if !matches!(value, Value::Inst(_)) => self.constant(value),
+            _ => self
+                .locals(context)
+                .slot(term)
+                .map_or(Set::UNKNOWN, |slot| self.contexts[context].values[slot]),
+        }
+    }
+
+    pub(super) fn value(&mut self, context: usize, value: Value) -> Set {
+        self.term(context, self.locals(context).resolve(value))
+    }
+
     /// The value of a constant, a global or a function.
     pub(super) fn constant(&mut self, value: Value) -> Set {
         let Value::Constant(id) = value else { return self.pointer(value) };
@@ -197,5 +216,11 @@ impl Analysis<'_, '_> {
                 _ => {}
             }
         }
+    }
+
+    pub(super) fn start_from_outside(&mut self, context: usize) {
+        self.start(context);
+        self.contexts[context].result_escapes = true;
+        self.escape(self.contexts[context].result);
     }
 }

@@ -1,7 +1,9 @@
 //! What one instruction makes of sets of values.
 
+use super::cells::moved;
+use super::context::Place;
 use super::sets::{Atom, Set};
-use super::{Analysis, Place};
+use super::state::Analysis;
 use crate::integers::{fold, unsigned, wrap};
 use crate::locals::Term;
 use crate::query::{space_of, successors};
@@ -214,9 +216,7 @@ impl Analysis<'_, '_> {
         let mut atoms = Vec::new();
         for &atom in self.sets.atoms(bases).iter() {
             if let Atom::Memory(object, base) = atom {
-                atoms.extend(
-                    moves.iter().map(|&distance| Atom::Memory(object, super::memory::moved(base, distance))),
-                );
+                atoms.extend(moves.iter().map(|&distance| Atom::Memory(object, moved(base, distance))));
             } else {
                 let set = self.sets.one(atom);
                 self.escape(set);

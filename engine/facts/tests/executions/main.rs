@@ -102,7 +102,7 @@ fn real_kernels_do_what_is_proved() {
 fn real_modules_get_consistent_answers() {
     let folder = std::env::var_os("LDS_KERNELS").expect("LDS_KERNELS names a folder");
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).sorted();
-    let mut sampled = 0;
+    let (mut sampled, mut separated) = (0, 0);
     for path in paths.filter(|path| path.extension().is_some_and(|it| it == "bc")) {
         let mut module = Ir::parse("module", &std::fs::read(&path).unwrap()).unwrap().read();
         for function in module.function_ids() {
@@ -113,6 +113,13 @@ fn real_modules_get_consistent_answers() {
         for &kernel in facts.kernels() {
             for barrier in facts.barriers(kernel) {
                 assert!(!facts.hazards(kernel, barrier.inst).relies_on.contains(&barrier.inst), "{path:?}");
+            }
+            let reached = facts.uses().iter().filter(|found| found.reachers.contains(&kernel));
+            for (a, b) in reached.map(|found| found.variable).dedup().tuple_combinations() {
+                let separators = facts.separators(a, b, kernel);
+                assert!(separators.iter().all(|&inst| module.function_of(inst) == kernel), "{path:?}");
+                assert_eq!(separators, facts.separators(b, a, kernel), "{path:?}");
+                separated += usize::from(!separators.is_empty());
             }
         }
         for found in facts.uses() {
@@ -128,5 +135,6 @@ fn real_modules_get_consistent_answers() {
             }
         }
     }
+    println!("{separated} pairs of variables can be separated");
     assert!(sampled > 0);
 }
