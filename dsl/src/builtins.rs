@@ -90,6 +90,8 @@ builtins! {
         "k.max_group_size == 128";
     Fact KernelMaxWaves "kernel.max_waves -> int" "Its occupancy with no LDS, in waves per SIMD."
         "k.max_waves == 8";
+    Fact KernelFreeBytes "kernel.free_bytes -> int" "The most LDS that costs it no wave."
+        "k.free_bytes == 4KiB";
     Fact KernelDynamic "kernel.dynamic -> bool" "It reaches dynamic LDS, or has an LDS pointer argument."
         "not k.dynamic";
     Fact KernelGroupShape "kernel.group_shape -> [int]" "The likely extents of its work-group along x, y and z: from its launch, from the IR, or guessed."
@@ -324,6 +326,8 @@ builtins! {
         "not escapes(out)";
     Fact Clashes "clashes(lds, lds, kernel) -> [access]" "Accesses that forbid an overlap: made while the other variable is live, or with no fenced barrier between."
         "count(clashes(v, v, k)) > 0";
+    Fact Separators "separators(lds, lds, kernel) -> [inst]" "Places that all work-items reach together, such that a barrier before each ends the clashes; none if there are no such."
+        "count(separators(v, v, k)) == 0";
 
     Fact Count "count([T]) -> int" "The length of a list."
         "count([4, 4]) == 2";

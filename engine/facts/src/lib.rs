@@ -5,7 +5,6 @@
 //! be wrong, and may only set prices.
 
 mod accesses;
-mod annotations;
 mod calls;
 mod chains;
 mod clashes;
@@ -33,7 +32,6 @@ mod uses;
 mod values;
 
 pub use accesses::{Access, Accesses, Address, Index};
-pub use annotations::Annotations;
 pub use estimates::{Estimates, Fold, Likely, Sample};
 pub use loops::{Counter, Loop};
 pub use objects::Object;
@@ -66,7 +64,6 @@ pub enum Reach {
 /// What is known about a module.
 pub struct Facts<'m> {
     pub module: &'m Module,
-    annotations: Annotations,
     references: References<'m>,
     kernels: Vec<FunctionId>,
     sites: Lists<graph::Site>,
@@ -135,7 +132,6 @@ impl<'m> Facts<'m> {
             module,
             plainly_reached: plain.reached_from(kernels.iter().map(|kernel| kernel.index())),
             leads_to_lds: plain.leading_to(users),
-            annotations: Annotations::default(),
             references,
             kernels,
             sites,
@@ -167,11 +163,6 @@ impl<'m> Facts<'m> {
         }
         (facts.uses, facts.reachers) = uses::reach(module, facts.graph(), &facts.sites, &facts.kernels);
         facts
-    }
-
-    /// With what the IR says beyond the module. Without it, proofs about global memory assume the worst.
-    pub fn with_annotations(self, annotations: Annotations) -> Self {
-        Self { annotations, lazy: OnceCell::new(), ..self }
     }
 
     /// The kernels that have a body.

@@ -2,8 +2,6 @@
 //! compiled at `-O0` and `-O2`, and must give the same answers at both. In a file that says `PROMISED`,
 //! a kernel's only group size is promised.
 
-mod common;
-
 use itertools::Itertools;
 use lds_facts::{Access, Barrier, ExclusionKind, Facts, Known, Likely, Loop, Object, Reach, Sample};
 use lds_llvm::Ir;
@@ -287,7 +285,7 @@ fn check(name: &str, source: &str, ir: &[u8]) -> Vec<String> {
     }
     let case = Case {
         module: &module,
-        sharp: Facts::new(&module, Reach::Sharp).with_annotations(common::annotations(&ir, &module)),
+        sharp: Facts::new(&module, Reach::Sharp),
         plain: Facts::new(&module, Reach::CallGraph),
     };
     for (sharp, plain) in case.sharp.uses().iter().zip_eq(case.plain.uses()) {

@@ -3,7 +3,7 @@
 use crate::types::Types;
 use crate::{BlockId, ConstantId, FunctionId, GlobalId, InstId, TypeId};
 use smallvec::SmallVec;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 /// A module. Every list is in the module's own order.
@@ -22,10 +22,22 @@ pub struct Module {
     pub insts: Vec<Inst>,
     /// What the user has said of the kernels' launches. The IR holds none of it.
     pub launches: BTreeMap<FunctionId, Launch>,
+    pub annotations: Annotations,
+}
+
+/// What the IR says about global memory and floating point, beyond its instructions. The default assumes the worst.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Annotations {
     /// The parameters of kernels that are `noalias`.
-    pub noalias: Vec<(FunctionId, u32)>,
-    /// The fences that order global memory: all but those that `!mmra` confines to other memory. Sorted.
-    pub global_fences: Vec<InstId>,
+    pub noalias: BTreeSet<(FunctionId, u32)>,
+    /// The fences that order global memory: all but those that `!mmra` confines to other address spaces.
+    pub global_fences: BTreeSet<InstId>,
+    /// The values of scalar floating-point constants. Only estimates use them.
+    pub floats: BTreeMap<ConstantId, f64>,
+    /// The predicate of each `fcmp`, by LLVM's number: 1 for equal, plus 2 for greater, 4 for less and 8 for
+    /// unordered. Only estimates use them.
+    pub float_predicates: BTreeMap<InstId, u8>,
 }
 
 /// What is known of how a kernel is launched.

@@ -360,7 +360,7 @@ impl Translator<'_, '_> {
             |at: usize| self.number(self.operand(key, operation.operands[at]), &mut inputs, &mut steps);
         let formula = match (operation.op, value) {
             (Op::FCmp, Value::Inst(inst)) => Formula::Compared(
-                *self.facts.annotations.float_predicates.get(&inst)?,
+                *self.facts.module.annotations.float_predicates.get(&inst)?,
                 [number(0)?, number(1)?],
             ),
             (Op::FCmp, _) => return None,
@@ -386,7 +386,7 @@ impl Translator<'_, '_> {
             Value::Inst(inst) => inst,
             _ if matches!(constant(module, value)?, ConstantKind::Zero) => return Some(Number::Constant(0)),
             Value::Constant(id) => {
-                return Some(Number::Constant(facts.annotations.floats.get(&id)?.to_bits()));
+                return Some(Number::Constant(facts.module.annotations.floats.get(&id)?.to_bits()));
             }
             _ => return None,
         };

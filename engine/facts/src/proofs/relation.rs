@@ -44,7 +44,7 @@ impl Facts<'_> {
         let is_placed = |it| matches!(it, Variable(id) if self.module.globals[id].address.is_some());
         let is_dynamic = |it| matches!(it, Variable(id) if self.is_dynamic(id));
         let is_alone = |it| match it {
-            Argument(kernel, index) => self.annotations.noalias.contains(&(kernel, index)),
+            Argument(kernel, index) => self.module.annotations.noalias.contains(&(kernel, index)),
             _ => false,
         };
         let is_lds = [a, b].map(|it| self.space_of(it) == space::LDS);

@@ -1,8 +1,6 @@
 //! Holds proofs and estimates to what the interpreter does.
 
 mod claims;
-#[path = "../common/mod.rs"]
-mod common;
 mod conflicts;
 mod generate;
 mod record;
@@ -32,7 +30,7 @@ fn random_kernels_do_what_is_proved() {
         let kernel = module.function_ids().find(|&id| module.functions[id].name == "k").unwrap();
         let launch = module.launches.entry(kernel).or_default();
         (launch.group_shape, launch.is_promised) = (Some(shape), seed % 7 != 0);
-        let facts = Facts::new(&module, Reach::Sharp).with_annotations(common::annotations(&ir, &module));
+        let facts = Facts::new(&module, Reach::Sharp);
         for argument in [0, 5] {
             println!("seed {seed}, argument {argument}");
             let mut launch = Launch::new(shape);
@@ -85,7 +83,7 @@ fn real_kernels_do_what_is_proved() {
         (promise.group_shape, promise.is_promised) = (Some(shape), true);
         module.launches.insert(kernel, promise);
 
-        let facts = Facts::new(&module, Reach::Sharp).with_annotations(common::annotations(&ir, &module));
+        let facts = Facts::new(&module, Reach::Sharp);
         let record = Record::new(&program, &module, kernel, &launch);
         let likely = Likely::new(shape, record.wave_size as u32, launch.dynamic_lds.map(u64::from));
         let (estimated, samples) = conflicts::estimated(&facts, &record, &likely);

@@ -90,6 +90,21 @@ impl Val {
         (self.kind() == Kind::LLVMConstantIntValueKind && fits(self.ty())).then(|| self.signed())
     }
 
+    /// Its value, if it is a constant `half`, `float` or `double`.
+    pub fn real(self) -> Option<f64> {
+        use Shape::*;
+        let is_real = self.kind() == Kind::LLVMConstantFPValueKind
+            && matches!(self.ty().shape(), LLVMHalfTypeKind | LLVMFloatTypeKind | LLVMDoubleTypeKind);
+        // SAFETY: it is such a constant.
+        is_real.then(|| unsafe { LLVMConstRealGetDouble(self.0, &mut 0) })
+    }
+
+    /// LLVM's number for the predicate of an `fcmp`.
+    pub fn float_predicate(self) -> u8 {
+        // SAFETY: it takes any value, and gives "false" for all but an `fcmp`.
+        unsafe { LLVMGetFCmpPredicate(self.0) as u8 }
+    }
+
     /// Like [`Val::integer`], zero-extended.
     pub fn unsigned(self) -> Option<u64> {
         self.integer().map(|value| value as u64 & u64::MAX >> (64 - self.ty().bits()))

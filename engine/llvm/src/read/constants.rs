@@ -15,7 +15,9 @@ impl Reader {
             if parts_are_read {
                 let ty = self.ty(constant.ty());
                 let kind = self.constant_kind(constant, ty);
-                self.shared.insert(constant, Value::Constant(ConstantId::new(self.module.constants.len())));
+                let id = ConstantId::new(self.module.constants.len());
+                self.module.annotations.floats.extend(constant.real().map(|value| (id, value)));
+                self.shared.insert(constant, Value::Constant(id));
                 self.module.constants.push(Constant { ty, kind });
                 self.handles.constants.push(constant);
             } else if !self.shared.contains_key(&constant) {

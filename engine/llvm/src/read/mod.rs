@@ -110,6 +110,7 @@ impl Reader {
         if role(function.convention()) == lds_model::ir::Role::Kernel {
             let is_noalias = |&index: &u32| function.attribute(index + 1, self.kinds.noalias).is_some();
             self.module
+                .annotations
                 .noalias
                 .extend((0..function.parameter_count()).filter(is_noalias).map(|index| (id, index)));
         }

@@ -77,6 +77,11 @@ impl Reader {
                 let arguments = user.argument_count();
                 Detail::Call { arguments, aligns: [1, 2].map(align), copied: self.copied(user, arguments) }
             }
+            Op::FCmp => {
+                let inst = lds_model::InstId::new(self.module.insts.len());
+                self.module.annotations.float_predicates.insert(inst, user.float_predicate());
+                Detail::None
+            }
             Op::ICmp => predicate(user.predicate()).map_or(Detail::None, Detail::Compare),
             Op::Add | Op::Sub | Op::Mul | Op::Shl | Op::Or => {
                 let (readable, wraps) = (user.is_instruction(), op != Op::Or);
@@ -145,7 +150,7 @@ impl Reader {
         });
         let mmra = fence.metadata(self.kinds.mmra);
         if !mmra.is_some_and(|mmra| leaves_out(mmra, "global")) {
-            self.module.global_fences.push(lds_model::InstId::new(self.module.insts.len()));
+            self.module.annotations.global_fences.insert(lds_model::InstId::new(self.module.insts.len()));
         }
         Detail::Fence {
             ordering: ordering(fence.ordering()).unwrap_or(Ordering::SeqCst),

@@ -10,7 +10,7 @@ impl Eval<'_, '_> {
         let result = match builtin {
             VariableName | VariableSourceName | VariableSize | VariableAlign | VariableType | VariableDynamic
             | VariableZeroed | VariableNew | ReachersOfVariable | ReachersOfUses | UsersOfVariable | Namers | Uses
-            | Initializer | AccessesOfVariable | VariableEscapes | Clashes
+            | Initializer | AccessesOfVariable | VariableEscapes | Clashes | Separators | KernelFreeBytes
             | FunctionName | FunctionSourceName | FunctionKernel | Attribute | HasAttribute | Instructions
             | ReachersOfFunction | VariablesOf | KernelCpu | KernelOs | KernelLimit | KernelWaveSize
             | KernelMaxGroupSize | KernelMaxWaves | KernelDynamic | KernelGroupShape | KernelGroupSize

@@ -160,7 +160,7 @@ impl Eval<'_, '_> {
                 operation.detail,
                 Detail::Memory { atomic: true, .. } | Detail::Fence { .. }
             )),
-            (InstOrdersGlobal, ..) => Val::Bool(module.global_fences.binary_search(&id).is_ok()),
+            (InstOrdersGlobal, ..) => Val::Bool(module.annotations.global_fences.contains(&id)),
             (InstDepth, ..) => Val::Int(facts.loop_depth(id).into()),
             (InstCallee, ..) => module.callee(id).map_or("", |callee| &module.functions[callee].name).into(),
             (Operand, _, [index]) => {

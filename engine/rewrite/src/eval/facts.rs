@@ -104,11 +104,21 @@ impl Eval<'_, '_> {
             (AccessesOfVariable, _) => self.accesses(object),
             // Analyses read the input only, so they cannot follow what a rule made.
             (VariableEscapes, _) => self.escapes(object),
-            (Clashes, &[Val::Variable(other), Val::Function(kernel)]) => {
+            (Clashes | Separators, &[Val::Variable(other), Val::Function(kernel)]) => {
                 match (variable.global(), state.variables[other].global()) {
                     (Some(a), Some(b)) => {
                         self.reads.extend([a, b].map(|global| Aspect::Object(Object::Variable(global))));
                         self.reads.push(Aspect::Ordering(kernel));
+                        if builtin == Separators {
+                            return Ok(Some(
+                                self.input
+                                    .facts
+                                    .separators(a, b, kernel)
+                                    .into_iter()
+                                    .map(Val::Inst)
+                                    .collect(),
+                            ));
+                        }
                         let access =
                             |(global, index)| Val::Access(Access { object: Object::Variable(global), index });
                         self.input.clashes(a, b, kernel).into_iter().map(access).collect()
@@ -191,6 +201,7 @@ impl Eval<'_, '_> {
             (KernelLimit, _) => kernel()?.budget.limit.into(),
             (KernelWaveSize, _) => Val::Int(kernel()?.launch.wave_size.into()),
             (KernelMaxWaves, _) => Val::Int(kernel()?.launch.waves(0).into()),
+            (KernelFreeBytes, _) => kernel()?.budget.tier(0).up_to.into(),
             (KernelDynamic, _) => Val::Bool(kernel()?.budget.dynamic),
             (KernelMaxGroupSize, _) => {
                 let required =

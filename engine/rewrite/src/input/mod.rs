@@ -17,7 +17,7 @@ use crate::launch::Expected;
 use crate::options::Options;
 use alignment::LlvmFrames;
 use kernel::{Known, reached};
-use lds_facts::{Access, Annotations, Estimates, Facts, Likely, Object, Use};
+use lds_facts::{Access, Estimates, Facts, Likely, Object, Use};
 use lds_model::ir::{Module, Op};
 use lds_model::{FunctionId, GlobalId, InstId};
 use lds_solver::KernelId;
@@ -52,10 +52,7 @@ impl<'m> Input<'m> {
         options: &Options,
         guessed: &FxHashMap<FunctionId, Expected>,
     ) -> Result<Self, Diagnosis> {
-        let mut annotations = Annotations::default();
-        annotations.noalias.extend(&module.noalias);
-        annotations.global_fences.extend(&module.global_fences);
-        let facts = Facts::new(module, options.reach).with_annotations(annotations);
+        let facts = Facts::new(module, options.reach);
         let reached = reached(module, &facts);
         let (mut tiers, llvm_frames) = (FxHashMap::default(), LlvmFrames::default());
         let (mut kernels, mut unknown_target) = (Vec::new(), None);

@@ -38,7 +38,7 @@ impl Facts<'_> {
             .flatten()
             .filter(|fence| match self.module.insts[*fence].operation.detail {
                 Detail::Fence { partial, .. } if memory == space::LDS => !partial,
-                _ => self.annotations.global_fences.contains(fence),
+                _ => self.module.annotations.global_fences.contains(fence),
             })
             .count()
             == 2
