@@ -9,6 +9,13 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
+/// The sets of the first release go before a user's file of the same name. Later ones do not, so that a new set
+/// never changes what an import means.
+#[rustfmt::skip]
+const FIRST_SETS: [&str; 18] = [
+    "bank-pad", "buffer", "default", "drop-unread", "dynamic", "fixed", "hybrid", "kernel", "module", "overlay", "pin",
+    "pointer", "prelude", "promote-alloca", "reserve", "select", "table", "zero-fill",
+];
 /// The shipped set that every file sees.
 const PRELUDE: &str = "prelude";
 /// The equalities for emitted code. Lowering alone has no use for them, and is spared the time to read them.
@@ -201,9 +208,10 @@ impl Reader<'_> {
     fn resolve(&mut self, importer: usize, import: &Import) -> Result<usize, Problem> {
         let name = import.target.as_str();
         let sets = self.files.shipped();
-        let folder = match &self.program.modules[importer].origin {
-            Origin::File(path) if import.is_path || sets.iter().all(|set| set.0 != name) => {
-                path.with_file_name("")
+        let is_shipped = sets.iter().any(|set| set.0 == name);
+        let (folder, own) = match &self.program.modules[importer].origin {
+            Origin::File(path) if import.is_path || !is_shipped || !FIRST_SETS.contains(&name) => {
+                (path.with_file_name(""), path.clone())
             }
             _ => return self.shipped(name),
         };
@@ -215,8 +223,12 @@ impl Reader<'_> {
             let path = folder.join(format!("{name}.{extension}"));
             match self.files.read(&path) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                _ if is_shipped && path == own => {}
                 text => return self.file(&path, text),
             }
+        }
+        if is_shipped {
+            return self.shipped(name);
         }
         let message = format!("`{name}` is neither a shipped set nor a rule file beside this one");
         Err(unknown_set(self.unreadable(message), name, sets))

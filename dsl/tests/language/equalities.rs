@@ -67,8 +67,7 @@ fn the_shipped_equalities_hold() {
     let no_prelude: &[(&str, &str)] = &[("prelude", "")];
     let mut tested = 0;
     for (_, text) in SHIPPED.iter().filter(|(_, text)| text.contains("\nequal ")) {
-        let text: String =
-            text.lines().filter(|line| line.starts_with("equal ")).flat_map(|line| [line, "\n"]).collect();
+        let text = text[text.find("\nequal ").unwrap()..].to_owned();
         let loaded = ok(load(&[Root::Text { path: "copy.ldsr".into(), text }], &no_prelude));
         assert_eq!(render(&loaded.warnings), "");
         tested += loaded.rules.equalities.len();
