@@ -14,6 +14,7 @@ mod placed;
 mod promises;
 mod removal;
 mod retype;
+mod scales;
 mod stale;
 mod terms;
 mod uses;
@@ -114,6 +115,7 @@ impl Emitter<'_> {
         self.settle_variables()?;
         self.mark_explicit_uses()?;
         self.close_entries();
+        self.fold_scales();
         self.drop_stale_attributes();
         self.replace_placed_in_initializers()?;
         self.remove_dead()

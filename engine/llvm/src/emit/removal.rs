@@ -15,6 +15,8 @@ pub struct Pending {
     pub mistyped: OrderedSet<Val>,
     /// Instructions that have lost a user.
     orphans: OrderedSet<Val>,
+    /// The new additions to pointers that are still there.
+    pub offsets: OrderedSet<Val>,
     pub erased: FxHashSet<Val>,
 }
 
@@ -31,6 +33,10 @@ impl Pending {
         if value.is_instruction() {
             self.orphans.insert(value);
         }
+    }
+
+    pub fn forget_orphans(&mut self) {
+        self.orphans.clear();
     }
 
     /// Lifetime markers take nothing but an alloca.
@@ -69,7 +75,7 @@ impl Pending {
         Ok(())
     }
 
-    fn erase_orphans(&mut self) {
+    pub fn erase_orphans(&mut self) {
         while let Some(inst) = self.orphans.pop() {
             if inst.is(Opcode::LLVMAlloca) && inst.users().all(is_marker) {
                 inst.users().collect::<Vec<_>>().into_iter().for_each(|marker| self.erase(marker));
@@ -83,6 +89,7 @@ impl Pending {
 
     fn erase(&mut self, inst: Val) {
         self.erased.insert(inst);
+        self.offsets.swap_remove(&inst);
         inst.erase();
     }
 }

@@ -157,7 +157,9 @@ impl Emitter<'_> {
                 Ok(self.builder.compare(llvm_predicate(predicate).expect("all have a name"), left, right))
             }
             (TermKind::Offset(..), &[base, bytes]) if base.ty().is_pointer() && bytes.ty().is_integer() => {
-                Ok(self.builder.gep(self.context.int(8), base, &[bytes], 0))
+                let address = self.builder.gep(self.context.int(8), base, &[bytes], 0);
+                self.pending.offsets.extend(bytes.is_instruction().then_some(address));
+                Ok(address)
             }
             (TermKind::Effect { effect, .. }, _) => self.effect(effect, operands, ty, function),
             (kind, _) => ill_typed(kind, operands, ty),

@@ -4,6 +4,7 @@ use crate::graph::{Head, Node, State};
 use crate::input::price_of;
 use egg::Id;
 use lds_model::InstId;
+use lds_model::ir::Op;
 use lds_model::types::space;
 use rustc_hash::FxHashSet;
 
@@ -41,14 +42,49 @@ pub fn has_arithmetic(state: &State, term: Id) -> bool {
 pub fn executed(state: &State, roots: impl Iterator<Item = (InstId, Id)>) -> u64 {
     let (mut work, mut seen, mut total) = (Vec::from_iter(roots), FxHashSet::default(), 0u64);
     while let Some((at, term)) = work.pop() {
-        let node = state.term(term);
-        let at = if let Head::At(home) = node.head { home } else { at };
+        let (at, term) = placed(state, at, term);
         if seen.insert((at, term)) {
-            let price = of_node(state, node, |child| state.term(child).head.clone());
+            let node = state.term(term);
+            let (price, operands) = address_steps(state, at, node).unwrap_or_else(|| {
+                let price = of_node(state, node, |child| state.term(child).head.clone());
+                (price, node.children.iter().map(|&child| (at, child)).collect())
+            });
             total =
                 total.saturating_add(if price == 0 { 0 } else { price.saturating_mul(state.input.runs(at)) });
-            work.extend(node.children.iter().map(|&child| (at, child)));
+            work.extend(operands);
         }
     }
     total
+}
+
+/// A term without its `At`, and where it is computed.
+fn placed(state: &State, at: InstId, term: Id) -> (InstId, Id) {
+    match state.term(term) {
+        Node { head: Head::At(home), children, .. } => placed(state, *home, children[0]),
+        _ => (at, term),
+    }
+}
+
+/// An LDS address is emitted as one or two steps, each of which includes its stride. This gives their number, and
+/// the terms that they need.
+fn address_steps(state: &State, at: InstId, node: &Node) -> Option<(u64, Vec<(InstId, Id)>)> {
+    let is_number = |term: Id| matches!(state.term(term).head, Head::Int(_));
+    if node.head != Head::Offset
+        || state.types.space(node.ty) != Some(space::LDS)
+        || is_number(node.children[1])
+    {
+        return None;
+    }
+    let operands_of = |(home, term): (InstId, Id), op: Op| {
+        let (home, term) = placed(state, home, term);
+        let is_it = state.term(term).head == Head::Pure(op) && state.input.runs(home) == state.input.runs(at);
+        is_it.then(|| [0, 1].map(|index| (home, state.term(term).children[index])))
+    };
+    let index =
+        |part| operands_of(part, Op::Mul).filter(|[_, stride]| is_number(stride.1)).map(|[index, _]| index);
+    let bytes = (at, node.children[1]);
+    let sum = operands_of(bytes, Op::Add).filter(|parts| parts.iter().any(|&part| index(part).is_some()));
+    let parts = sum.map_or(vec![bytes], Vec::from);
+    let needed = parts.iter().map(|&part| index(part).unwrap_or(part));
+    Some((parts.len() as u64, needed.chain([(at, node.children[0])]).collect()))
 }
