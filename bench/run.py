@@ -61,6 +61,8 @@ def main() -> None:
     kernels = sorted(arguments.kernels.glob("*.bc"))
     if kernels and arguments.only in (None, "gains"):
         gains.compare_optimize(kernels)
+        gains.compare_each_kernel(kernels, WORK)
+        gains.compare_time(kernels, WORK)
         gains.compare_simplification(kernels)
     if arguments.only == "gains":
         return

@@ -111,7 +111,7 @@ impl Tracer<'_> {
             }
         }
         self.say(match &generator.filter {
-            Some(filter) if list.len() > 0 => format!("none of {text} meets `{}`", self.text(filter)),
+            Some(filter) if !list.is_empty() => format!("none of {text} meets `{}`", self.text(filter)),
             _ => format!("{text} is empty"),
         });
         Ok(())

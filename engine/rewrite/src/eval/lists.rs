@@ -58,7 +58,7 @@ impl Eval<'_, '_> {
                 Val::LateInt(self.state().late_id(late))
             }
             (SumLate, [Val::List(list)])
-                if list.len() > 0 && list.iter().all(|item| is_known_by_layout(&item)) =>
+                if !list.is_empty() && list.iter().all(|item| is_known_by_layout(&item)) =>
             {
                 self.fold(LateOp::Add, list, span)?
             }
@@ -67,8 +67,8 @@ impl Eval<'_, '_> {
                 let first = items.next().unwrap_or(Val::Int(0));
                 items.try_fold(first, |sum, item| self.arithmetic(BinaryOp::Add, &sum, &item, span))?
             }
-            (MaxLate, [Val::List(list)]) if list.len() > 0 => self.fold(LateOp::Max, list, span)?,
-            (MinLate, [Val::List(list)]) if list.len() > 0 => self.fold(LateOp::Min, list, span)?,
+            (MaxLate, [Val::List(list)]) if !list.is_empty() => self.fold(LateOp::Max, list, span)?,
+            (MinLate, [Val::List(list)]) if !list.is_empty() => self.fold(LateOp::Min, list, span)?,
             (Max | MaxLate, [Val::List(list)]) => list.iter().max().unwrap_or(Val::Int(0)),
             (Min | MinLate, [Val::List(list)]) => list.iter().min().unwrap_or(Val::Int(0)),
             (Gcd, &[Val::Int(a), Val::Int(b)]) => gcd(a.unsigned_abs(), b.unsigned_abs()).into(),

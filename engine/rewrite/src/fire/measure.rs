@@ -31,7 +31,11 @@ pub fn charge(state: &State, firing: &mut Firing) {
         let mut terms = Vec::new();
         let at = match (action, action.site().map(|site| state.site(site))) {
             (Action::Insert(point, code), _) => {
-                code.iter().for_each(|step| _ = step.try_map(&mut |&term| Ok::<_, ()>(terms.push(term))));
+                let mut note = |&term: &_| {
+                    terms.push(term);
+                    Ok::<_, ()>(())
+                };
+                code.iter().for_each(|step| _ = step.try_map(&mut note));
                 match *point {
                     Point::Entry(function) => InstId(module.functions[function].insts.start),
                     Point::Before(inst) | Point::After(inst) => inst,
@@ -72,7 +76,7 @@ fn of_terms(state: &State, mut work: Vec<Id>, at: InstId) -> [u64; 3] {
             Effect::Load { .. } => state.types[node.ty].store_size,
             Effect::Store { .. } => state.types[state.term(node.children[0]).ty].store_size,
             _ => operands()
-                .last()
+                .next_back()
                 .map_or(0, |it| if let Head::Int(bytes @ 0..4096) = it.head { bytes as u64 } else { 4 }),
         };
         let in_lds = operands().filter(|it| state.types.space(it.ty) == Some(space::LDS)).count() as u64;

@@ -220,7 +220,7 @@ pub struct Caches {
     /// The match that each rule and key has had.
     pub seen: FxHashMap<(usize, SmallVec<[u64; 4]>), usize>,
     /// Each result with what was read for it.
-    pub definitions: FxHashMap<(usize, SmallVec<[u64; 4]>), (Val, Vec<Aspect>)>,
+    pub definitions: FxHashMap<Call, (Val, Vec<Aspect>)>,
     pub subjects: FxHashMap<Object, Rc<Subject>>,
     /// By rule and the subject's first object, the maps that it has fired with.
     pub maps: FxHashMap<(usize, Object), Vec<Map>>,
@@ -353,3 +353,6 @@ impl Analysis<Node> for State<'_> {
         DidMerge(false, false)
     }
 }
+
+/// A definition and its arguments.
+type Call = (usize, SmallVec<[u64; 4]>);

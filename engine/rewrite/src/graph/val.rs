@@ -94,6 +94,10 @@ impl Term {
 }
 
 impl List {
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     pub fn len(&self) -> usize {
         match self {
             Self::Kernels(kernels) => kernels.len(),

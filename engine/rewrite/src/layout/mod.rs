@@ -157,9 +157,8 @@ pub(crate) fn refine_prices(state: &mut State) {
     let rival = |&id: &usize| {
         (state.firings[id].rule, state.firings[id].notes().layouts[0].subject.variables[0].object)
     };
-    let mut best = Vec::new();
     for (_, rivals) in candidates.iter().copied().into_group_map_by(rival).into_iter().sorted() {
-        let figures = rivals.into_iter().map(|id| {
+        let figures = rivals.iter().map(|&id| {
             let sum = |figure: fn(&Layout) -> i64| {
                 layouts(state, id).iter().map(figure).fold(0, i64::saturating_add)
             };
@@ -168,9 +167,15 @@ pub(crate) fn refine_prices(state: &mut State) {
         // Simplification tends to take about half of the arithmetic away.
         let promising =
             figures.filter(|&(_, saved, _)| saved > 0).sorted_by_key(|&(_, saved, added)| added / 2 - saved);
-        best.extend(promising.take(REFINED).map(|(id, ..)| id));
+        let best = promising.take(REFINED).map(|(id, ..)| id).collect_vec();
+        best.iter().for_each(|&id| elaborate(state, id as FiringId));
+        // The rough price leaves out what finding an offset takes, and must not let a worse candidate win.
+        let least = best.iter().map(|&id| layouts(state, id)[0].arithmetic).min().unwrap_or(0);
+        for id in rivals {
+            let arithmetic = &mut state.firings[id].notes_mut().layouts[0].arithmetic;
+            *arithmetic = least.max(*arithmetic);
+        }
     }
-    best.into_iter().for_each(|id| elaborate(state, id as FiringId));
     for id in candidates {
         let notes = state.firings[id].notes_mut();
         let is_charged = |term: Term| notes.amounts.iter().any(|amount| amount.0 == term);
