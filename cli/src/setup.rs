@@ -152,6 +152,12 @@ impl EngineArgs {
         plain.engine_with(rules)
     }
 
+    /// Whether all rules are shipped ones, with their own parameters.
+    pub(crate) fn is_shipped(&self) -> bool {
+        self.param.is_empty()
+            && self.rules.iter().chain(&self.with).all(|name| lds_rules::rule_set(name).is_some())
+    }
+
     fn loaded(&self) -> Result<Loaded, lds_dsl::Problems> {
         load(&self.rules.iter().chain(&self.with).map(|name| root(name)).collect::<Vec<_>>())
     }

@@ -6,6 +6,7 @@ use crate::files::{self, Source};
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::RewriteArgs;
+use lds_dsl::Problem;
 use lds_engine::explain::Query;
 use lds_engine::launch::Given;
 use lds_engine::{Diagnosis, Engine, Rewritten};
@@ -58,12 +59,16 @@ enum Lint {
     OverBudget,
 }
 
+type Loading<T> = Result<T, Failure>;
+
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         self.check_outputs()?;
-        let (engine, doubts) = self.engine.engine_and_doubts()?;
+        let (engine, source) = self.engine_and_early_source();
+        let (engine, doubts) = engine?;
         doubts.iter().for_each(|doubt| output::diagnose(doubt));
-        let (given, mut source) = (self.engine.given(&self.launch)?, Source::read(&self.input)?);
+        let given = self.engine.given(&self.launch)?;
+        let mut source = source.unwrap_or_else(|| Source::read(&self.input))?;
         let before = self.verify.then(|| Program::from_module(source.ir.module()));
 
         let rewritten = self.rewrite(&engine, &given, &mut source)?;
@@ -97,6 +102,22 @@ impl Args {
         std::mem::forget(source);
         files::write(&self.output, &bytes)?;
         if self.format == Format::Json { output::print_json(&summary) } else { Ok(()) }
+    }
+
+    /// Loading the rules takes as long as reading a small module, so the two run side by side. A user's rules do
+    /// not: the module would get the blame if they crashed.
+    fn engine_and_early_source(&self) -> (Loading<(Engine, Vec<Problem>)>, Option<Loading<Source>>) {
+        let load = || self.engine.engine_and_doubts();
+        std::thread::scope(|scope| {
+            let is_safe = self.engine.args.is_shipped() && !files::is_standard_stream(&self.input);
+            match is_safe.then(|| std::thread::Builder::new().spawn_scoped(scope, load)) {
+                Some(Ok(loader)) => {
+                    let source = Source::read(&self.input);
+                    (loader.join().expect("a panic ends the process"), Some(source))
+                }
+                _ => (load(), None),
+            }
+        })
     }
 
     fn check_outputs(&self) -> Result<(), Failure> {

@@ -113,7 +113,12 @@ fn check(engine: &Engine, text: &str, later: Later) -> Result<Seen, String> {
     };
     let stages = engine.stage(&ir, &module).map_err(|error| error.to_string())?;
     let analysis = stages.analyze().map_err(|error| error.to_string())?;
-    let tally = analysis.tally().into_iter();
+    let tally = analysis.tally();
+    let lacked_room = tally.iter().any(|(rule, counts)| {
+        ["buffer", "promote-alloca"].contains(&rule.as_str())
+            && [Outcome::OverBudget, Outcome::Outbid].iter().any(|outcome| counts.contains_key(outcome))
+    });
+    let tally = tally.into_iter();
     let applied: BTreeSet<_> =
         tally.filter(|(_, counts)| counts.contains_key(&Outcome::Applied)).map(|(rule, _)| rule).collect();
     let rewritten = analysis.apply(&mut ir).map_err(|error| error.to_string())?;
@@ -129,8 +134,11 @@ fn check(engine: &Engine, text: &str, later: Later) -> Result<Seen, String> {
         Later::Races => subsets::check_races(&parse(text)?, &ir)?,
         Later::SecondRun => {
             engine.rewrite(&mut ir).map_err(|error| format!("second run: {error}"))?;
-            if ir.to_text() != once {
-                return Err("a second run changes the module".into());
+            // An early stage must guess what the placement will need, and a second run sees what is really left.
+            match (ir.to_text() == once, lacked_room || !rewritten.over_budget.is_empty()) {
+                (true, _) => {}
+                (false, false) => return Err("a second run changes the module".into()),
+                (false, true) => _ = behaves(&ir)?,
             }
         }
     }

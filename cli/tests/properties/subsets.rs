@@ -45,8 +45,12 @@ pub fn check_races(before: &Ir, after: &Ir) -> Result<(), String> {
     let new = findings(after).map_err(|error| error.to_string())?;
     let old =
         if new.is_empty() { BTreeSet::new() } else { findings(before).map_err(|error| error.to_string())? };
+    // A race hides the unwritten reads of its word, and a variable that moves has other words.
+    let was_hidden = |(kernel, kind): &&(String, Kind)| {
+        *kind == Kind::Uninitialised && old.contains(&(kernel.clone(), Kind::Race))
+    };
     new.difference(&old)
-        .next()
+        .find(|finding| !was_hidden(finding))
         .map_or(Ok(()), |finding| Err(format!("`races` has a new finding: {finding:?}")))
 }
 

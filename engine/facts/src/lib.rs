@@ -202,6 +202,11 @@ impl<'m> Facts<'m> {
         self.plain.reached_from(functions.into_iter().map(FunctionId::index))
     }
 
+    /// Marks the functions whose address is taken, and all that they may call.
+    pub fn behind_pointers(&self) -> Vec<bool> {
+        self.call_graph_callees(calls::address_taken(self.module, &self.references))
+    }
+
     /// The calls of the intrinsics that are `wanted`, sorted.
     pub fn calls_of(&self, wanted: impl Fn(&Intrinsic) -> bool) -> Vec<InstId> {
         let module = self.module;

@@ -8,10 +8,11 @@ use crate::refuse;
 use itertools::Itertools;
 use lds_facts::{Facts, Use};
 use lds_model::intrinsics::{Meaning, TRAP};
-use lds_model::ir::{ConstantKind, Module, Role, Value};
+use lds_model::ir::{Role, Value};
 use lds_model::plan::{Edit, Point, Step};
 use lds_model::{FunctionId, GlobalId};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 impl Planner<'_, '_> {
@@ -27,7 +28,12 @@ impl Planner<'_, '_> {
         }
         let (mut dead, mut kept, mut trapping) = (BTreeSet::new(), FxHashSet::default(), BTreeSet::new());
         let mut exported = BTreeMap::<FunctionId, Vec<GlobalId>>::new();
-        let may_be_mixed = !self.plan.frames.is_empty() && has_calls_that_llvm_cannot_follow(module);
+        // LLVM takes inline assembly, a call through an alias and even `llvm.trap` to reach every function whose
+        // address is taken. It aborts if a kernel then seems to reach both placed and unplaced variables.
+        let (has_frames, behind_pointers) = (!self.plan.frames.is_empty(), OnceCell::new());
+        let may_be_mixed = |function: FunctionId| {
+            has_frames && behind_pointers.get_or_init(|| input.facts.behind_pointers())[function.index()]
+        };
         for used @ &Use { variable, function, .. } in
             input.unplaced_uses().filter(|used| used.reachers.is_empty())
         {
@@ -41,7 +47,7 @@ impl Planner<'_, '_> {
                 }
                 exported.entry(function).or_default().push(variable);
                 // Left alone, the function can still be linked to its kernel and lowered then.
-                if !may_be_mixed
+                if !may_be_mixed(function)
                     && !self.is_lowered_in_functions(used)
                     && initial_value(module, variable).is_none()
                 {
@@ -122,16 +128,6 @@ fn link_first(facts: &Facts, function: FunctionId, variables: &[GlobalId]) -> Op
             .with_help("link the module with its kernels first, as with llvm-link")
             .about(function),
     )
-}
-
-/// LLVM takes inline assembly and calls through aliases to reach every function whose address is taken,
-/// and aborts if a kernel then seems to reach both placed and unplaced variables.
-fn has_calls_that_llvm_cannot_follow(module: &Module) -> bool {
-    module
-        .globals
-        .iter()
-        .any(|global| global.is_alias && matches!(global.initializer, Some(Value::Function(_))))
-        || module.constants.iter().any(|constant| matches!(constant.kind, ConstantKind::Assembly(_)))
 }
 
 /// The functions, with the discardable ones that refer to them.
