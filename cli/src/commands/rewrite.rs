@@ -59,7 +59,8 @@ enum Lint {
     OverBudget,
 }
 
-type Loading<T> = Result<T, Failure>;
+/// With the warnings about equalities that may be false.
+type LoadedEngine = Result<(Engine, Vec<Problem>), Failure>;
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
@@ -106,7 +107,7 @@ impl Args {
 
     /// Loading the rules takes as long as reading a small module, so the two run side by side. A user's rules do
     /// not: the module would get the blame if they crashed.
-    fn engine_and_early_source(&self) -> (Loading<(Engine, Vec<Problem>)>, Option<Loading<Source>>) {
+    fn engine_and_early_source(&self) -> (LoadedEngine, Option<Result<Source, Failure>>) {
         let load = || self.engine.engine_and_doubts();
         std::thread::scope(|scope| {
             let is_safe = self.engine.args.is_shipped() && !files::is_standard_stream(&self.input);
