@@ -1,5 +1,6 @@
 """Holds the product to the header lines of the modules in ../shared/faults, which its README explains."""
 
+import csv
 import json
 import re
 import tempfile
@@ -9,6 +10,22 @@ from typing import Any
 
 import measure
 from measure import LDS_OPT
+
+SHARED = measure.ROOT.parent / "shared"
+MANIFEST = SHARED / "kernels/MANIFEST.tsv"
+
+
+def manifest_rows() -> dict[Path, dict[str, str]]:
+    """The launch of each real kernel."""
+    with MANIFEST.open(newline="") as file:
+        return {MANIFEST.parent / row["file"]: row for row in csv.DictReader(file, delimiter="\t")}
+
+
+def races(ir: str, *options: object) -> list[dict[str, Any]]:
+    kernels: list[dict[str, Any]] = json.loads(
+        measure.run(LDS_OPT, "races", "-", "--format", "json", *options, stdin=ir).stdout
+    )["kernels"]
+    return kernels
 
 
 def header(module: Path, key: str) -> str:

@@ -1,6 +1,5 @@
 """Holds `optimize` to its gains on the real kernels, to doing no harm there, and to the wishes of kernel authors."""
 
-import csv
 import json
 import re
 import sys
@@ -10,16 +9,13 @@ from pathlib import Path
 import faults
 import gains
 import measure
+from faults import MANIFEST, SHARED
 from measure import CPU, LDS_OPT
 
-SHARED = measure.ROOT.parent / "shared"
-MANIFEST = SHARED / "kernels/MANIFEST.tsv"
 MOST_GROWTH = 0.02
 LEAST_CONFLICTS_GONE = 7000
 LEAST_BARRIERS_GONE = 100
-
-with MANIFEST.open(newline="") as file:
-    ROWS = {MANIFEST.parent / row["file"]: row for row in csv.DictReader(file, delimiter="\t")}
+ROWS = faults.manifest_rows()
 
 
 def figures(*options: str) -> Iterator[str]:
@@ -35,8 +31,7 @@ def figures(*options: str) -> Iterator[str]:
 
 
 def findings(ir: str, launch: list[str]) -> set[str]:
-    result = measure.run(LDS_OPT, "races", "-", "--mcpu", CPU, "--format", "json", *launch, stdin=ir)
-    return {finding["kind"] for kernel in json.loads(result.stdout)["kernels"] for finding in kernel["findings"]}
+    return {finding["kind"] for kernel in faults.races(ir, "--mcpu", CPU, *launch) for finding in kernel["findings"]}
 
 
 def behaviour(path: Path) -> list[str]:
@@ -63,8 +58,8 @@ def behaviour(path: Path) -> list[str]:
 
 def wishes() -> Iterator[str]:
     for path in sorted((SHARED / "wishes").glob("*.ll")):
-        header = dict(re.findall(r"^; (GROUP|WANT): (.*)", path.read_text(), re.MULTILINE))
-        (check, argument), options = header["WANT"].split(maxsplit=1), ["--with", "optimize", "--group-size", header["GROUP"]]
+        want, options = faults.header(path, "WANT"), ["--with", "optimize", "--group-size", faults.header(path, "GROUP")]
+        check, argument = want.split(maxsplit=1)
         if check in ("conflicts", "barriers"):
             [kernel] = json.loads(measure.run(LDS_OPT, "profile", path, *options, "--format", "json").stdout)["kernels"]
             is_met = kernel["bank_conflicts" if check == "conflicts" else check] <= int(argument)
@@ -78,7 +73,7 @@ def wishes() -> Iterator[str]:
         else:
             continue
         if not is_met:
-            yield f"{path.name} does not get `{header['WANT']}`"
+            yield f"{path.name} does not get `{want}`"
 
 
 misbehaving = [fault for found in measure.in_parallel(behaviour, ROWS) for fault in found]

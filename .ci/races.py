@@ -3,7 +3,6 @@
 Arguments name the checks to run, if not all.
 """
 
-import csv
 import json
 import re
 import sys
@@ -15,10 +14,9 @@ from typing import Any
 
 import faults
 import measure
+from faults import SHARED, races
 from measure import LDS_OPT
 
-SHARED = measure.ROOT.parent / "shared"
-MANIFEST = SHARED / "kernels/MANIFEST.tsv"
 BARRIER = re.compile(r"  fence .* release.*\n.*call void @llvm\.amdgcn\.s\.barrier\(\).*\n  fence .* acquire.*\n")
 LEAST_SHARE_FOUND = 0.95
 # It finds races its own way; `make test` builds it.
@@ -26,13 +24,6 @@ ORACLE = Path(LDS_OPT).parent / "examples/clashing_pairs"
 # The kinds of the true findings, each read against the IR. docs/benchmarks.md says what they are.
 KNOWN = {"mmcv_furthest_point": ["race"], "viennacl_fft_radix2": ["race"]}
 SAME_VALUE_WRITERS = {"opencv_median3", "opencv_median5"}
-
-
-def races(ir: str, *options: object) -> list[dict[str, Any]]:
-    kernels: list[dict[str, Any]] = json.loads(
-        measure.run(LDS_OPT, "races", "-", "--format", "json", *options, stdin=ir).stdout
-    )["kernels"]
-    return kernels
 
 
 def text_of(module: Path) -> str:
@@ -65,12 +56,11 @@ class Kernel:
 
 
 def real_kernels() -> list[Kernel]:
-    def kernel(row: dict[str, str]) -> Kernel:
+    def kernel(module: Path, row: dict[str, str]) -> Kernel:
         launch = (row["group_size"], row["dynamic_lds"], row["data"], row["args"].split())
-        return Kernel(MANIFEST.parent / row["file"], row["kernel"], *launch)
+        return Kernel(module, row["kernel"], *launch)
 
-    with MANIFEST.open(newline="") as manifest:
-        return [kernel(row) for row in csv.DictReader(manifest, delimiter="\t")]
+    return [kernel(*item) for item in faults.manifest_rows().items()]
 
 
 def wishes() -> Iterator[str]:

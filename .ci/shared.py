@@ -3,7 +3,6 @@
 Arguments name the folders to run, if not all.
 """
 
-import csv
 import re
 import sys
 import tempfile
@@ -13,9 +12,9 @@ from pathlib import Path
 import faults as reproducers
 import gencase
 import measure
+from faults import SHARED
 from measure import CPU, LDS_OPT
 
-SHARED = measure.ROOT.parent / "shared"
 LOWERINGS = ["default", "table", "hybrid", "pointer"]
 EXTRAS = ["buffer", "overlay", "promote-alloca", "bank-pad", "zero-fill", "drop-unread"]
 LEAST_SHARE_VERIFIED = 0.8
@@ -44,8 +43,7 @@ def losses(module: Path, ir: str) -> Iterator[str]:
 
 
 def faults_of_kernel(module: Path) -> Iterator[str]:
-    with (module.parent / "MANIFEST.tsv").open(newline="") as manifest:
-        row = next(row for row in csv.DictReader(manifest, delimiter="\t") if row["file"] == module.name)
+    row = reproducers.manifest_rows()[module]
     ir = measure.ours(module)
     if ir is None:
         yield "it is refused"

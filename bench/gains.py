@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,7 @@ class Counts:
         return self.operations + self.cycles
 
 
+@cache
 def counts(module: Path, *options: str) -> Counts:
     """Those of the module's one kernel after a rewrite, at its launch in the manifest beside it."""
     launch = ["--launch", module.parent / "MANIFEST.tsv", "--mcpu", CPU]

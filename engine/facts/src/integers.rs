@@ -1,6 +1,6 @@
 //! LLVM's integer operations on values of at most 64 bits, which are kept sign-extended.
 
-use lds_model::ir::{Detail, Op, Operation, Predicate};
+use lds_model::ir::{Detail, Op, Operation};
 
 /// The low `bits` bits of `value`, sign-extended.
 pub(crate) fn wrap(value: i128, bits: u32) -> i64 {
@@ -27,7 +27,7 @@ pub(crate) fn fold(operation: &Operation, a: i64, b: i64, bits: u32) -> Option<i
     let (sa, sb, ua, ub) = (i128::from(a), i128::from(b), unsigned(a, bits), unsigned(b, bits));
     let shift = u32::try_from(ub).ok().filter(|&shift| shift < bits);
     let (as_signed, as_unsigned) = match (operation.op, &operation.detail) {
-        (Op::ICmp, &Detail::Compare(predicate)) => return Some(-i64::from(compare(predicate, a, b))),
+        (Op::ICmp, &Detail::Compare(predicate)) => return Some(-i64::from(predicate.holds(a, b))),
         (Op::Or, Detail::Flags { disjoint: true, .. }) if a & b != 0 => return None,
         (Op::Add, _) => (sa + sb, ua + ub),
         (Op::Sub, _) => (sa - sb, ua - ub),
@@ -48,23 +48,6 @@ pub(crate) fn fold(operation: &Operation, a: i64, b: i64, bits: u32) -> Option<i
     let is_poison = no_signed_wrap && i128::from(result) != as_signed
         || no_unsigned_wrap && unsigned(result, bits) != as_unsigned;
     (!is_poison).then_some(result)
-}
-
-/// Sign extension keeps the unsigned order, so the width does not matter.
-pub(crate) fn compare(predicate: Predicate, a: i64, b: i64) -> bool {
-    let (ua, ub) = (a as u64, b as u64);
-    match predicate {
-        Predicate::Eq => a == b,
-        Predicate::Ne => a != b,
-        Predicate::Ugt => ua > ub,
-        Predicate::Uge => ua >= ub,
-        Predicate::Ult => ua < ub,
-        Predicate::Ule => ua <= ub,
-        Predicate::Sgt => a > b,
-        Predicate::Sge => a >= b,
-        Predicate::Slt => a < b,
-        Predicate::Sle => a <= b,
-    }
 }
 
 /// The low `bits` bits.

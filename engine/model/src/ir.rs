@@ -306,6 +306,25 @@ pub enum Ordering {
     SeqCst,
 }
 
+impl Predicate {
+    /// For values that are sign-extended. That keeps the unsigned order, so their width does not matter.
+    pub fn holds(self, a: i64, b: i64) -> bool {
+        let (ua, ub) = (a as u64, b as u64);
+        match self {
+            Self::Eq => a == b,
+            Self::Ne => a != b,
+            Self::Ugt => ua > ub,
+            Self::Uge => ua >= ub,
+            Self::Ult => ua < ub,
+            Self::Ule => ua <= ub,
+            Self::Sgt => a > b,
+            Self::Sge => a >= b,
+            Self::Slt => a < b,
+            Self::Sle => a <= b,
+        }
+    }
+}
+
 impl ConstantKind {
     /// The values that it is made of.
     pub fn parts(&self) -> &[Value] {

@@ -137,7 +137,11 @@ impl Checker<'_> {
             }
             &TermKind::Offset(a, b) => value(a)?.zip(value(b)?).and_then(|(a, b)| arithmetic(Op::Add, a, b)),
             &TermKind::Compare(predicate, a, b) => {
-                value(a)?.zip(value(b)?).and_then(|(a, b)| compare(predicate, a, b))
+                // Values here are not sign-extended.
+                let is_signed =
+                    matches!(predicate, Predicate::Sgt | Predicate::Sge | Predicate::Slt | Predicate::Sle);
+                let operands = value(a)?.zip(value(b)?).filter(|_| !is_signed);
+                operands.map(|(a, b)| predicate.holds(a as i64, b as i64).into())
             }
             TermKind::Effect { effect: Effect::Intrinsic(name), .. } if name == KERNEL_ID => {
                 let id = self.ids.get(&kernel).copied().or(self.facts.module.functions[kernel].kernel_id);
@@ -177,18 +181,6 @@ fn arithmetic(op: Op, a: u64, b: u64) -> Option<u64> {
         Op::LShr => a.checked_shr(b.try_into().ok()?)?,
         _ => return None,
     })
-}
-
-fn compare(predicate: Predicate, a: u64, b: u64) -> Option<u64> {
-    Some(u64::from(match predicate {
-        Predicate::Eq => a == b,
-        Predicate::Ne => a != b,
-        Predicate::Ult => a < b,
-        Predicate::Ule => a <= b,
-        Predicate::Ugt => a > b,
-        Predicate::Uge => a >= b,
-        _ => return None,
-    }))
 }
 
 #[cfg(test)]

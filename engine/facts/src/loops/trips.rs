@@ -2,7 +2,7 @@
 
 use super::recurrence::Recurrence;
 use crate::Facts;
-use crate::integers::{compare, fold, wrap};
+use crate::integers::{fold, wrap};
 use crate::locals::Term;
 use crate::ranges::guards::{self, Guard};
 use crate::ranges::{Interval, Ranges};
@@ -125,7 +125,7 @@ impl Trips<'_, '_> {
         };
         for trips in 1..=MAX_FOLLOWED {
             let after = fold(update, now as i64, by, bits)?;
-            if !compare(test.predicate, if test.left == phi { now as i64 } else { after }, bound as i64) {
+            if !test.predicate.holds(if test.left == phi { now as i64 } else { after }, bound as i64) {
                 return Some(trips);
             }
             now = after.into();

@@ -2,7 +2,7 @@
 //! all. What is poison in LLVM gets some value.
 
 use super::shape::{Expr, Kind, Program, Pure};
-use crate::integers::{compare, mask};
+use crate::integers::mask;
 use lds_model::ir::Op;
 
 /// `value`, which has `bits` bits, with its sign.
@@ -40,7 +40,7 @@ pub(crate) fn compute(program: &Program, expr: &Expr, inputs: &[&[u64]], out: &m
         Kind::Binary(op) => binary(op, a, b, bits, out),
         Kind::DisjointOr => binary(Op::Or, a, b, bits, out),
         Kind::Compare(predicate) => {
-            zip(out, a, b, |a, b| compare(predicate, signed(a, from), signed(b, from)).into())
+            zip(out, a, b, |a, b| predicate.holds(signed(a, from), signed(b, from)).into())
         }
         Kind::Cast { signed: true } => zip(out, a, a, |a, _| signed(a, from) as u64 & all),
         Kind::Cast { signed: false } | Kind::Freeze => zip(out, a, a, |a, _| a & all),

@@ -35,10 +35,6 @@ impl Pending {
         }
     }
 
-    pub fn forget_orphans(&mut self) {
-        self.orphans.clear();
-    }
-
     /// Lifetime markers take nothing but an alloca.
     pub fn drop_markers(&mut self, pointer: Val) {
         self.replaced.extend(pointer.users().filter(|&user| is_marker(user)).map(|marker| (marker, None)));

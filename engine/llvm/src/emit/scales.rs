@@ -6,7 +6,6 @@ use lds_model::types::space;
 
 impl Emitter<'_> {
     pub(super) fn fold_scales(&mut self) {
-        self.pending.forget_orphans();
         for address in std::mem::take(&mut self.pending.offsets) {
             let (base, bytes) = (address.operand(0), address.operand(1));
             if address.ty().space() != space::LDS || bytes.ty() != self.context.int(32) {

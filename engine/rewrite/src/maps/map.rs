@@ -45,9 +45,9 @@ impl Map {
                     Step::Offset => chunk.to_vec(),
                     Step::Int(value) => vec![value; chunk.len()],
                     Step::Binary(op, operands) => pairs(operands).map(|(a, b)| binary(op, a, b)).collect(),
-                    Step::Compare(predicate, operands) => {
-                        pairs(operands).map(|(a, b)| compare(predicate, a, b).into()).collect()
-                    }
+                    Step::Compare(predicate, operands) => pairs(operands)
+                        .map(|(a, b)| predicate.holds((a as i32).into(), (b as i32).into()).into())
+                        .collect(),
                     Step::Select([condition, a, b]) => pairs([a, b])
                         .zip(&columns[condition])
                         .map(|((a, b), &holds)| if holds != 0 { a } else { b })
@@ -85,17 +85,5 @@ fn binary(op: Op, a: u32, b: u32) -> u32 {
         Op::Or => a | b,
         Op::Xor => a ^ b,
         _ => unreachable!("a map has no {op:?}"),
-    }
-}
-
-fn compare(predicate: Predicate, a: u32, b: u32) -> bool {
-    match predicate {
-        Predicate::Eq => a == b,
-        Predicate::Ne => a != b,
-        Predicate::Ult => a < b,
-        Predicate::Ule => a <= b,
-        Predicate::Ugt => a > b,
-        Predicate::Uge => a >= b,
-        _ => unreachable!("rules compare without signs"),
     }
 }
