@@ -7,7 +7,7 @@ OUT := $(TARGET)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
 VENV := $(TARGET)/venv
 NEED := @scripts/install-deps.sh build
 
-.PHONY: build plugin demo test lint package bench
+.PHONY: build plugin wheel demo test test-toolchains test-llvms test-wheel test-triton test-slurm lint package bench
 .NOTPARALLEL:
 
 build:
@@ -19,6 +19,11 @@ plugin:
 	cargo build --profile $(PROFILE) -p lds-opt -p lds-opt-plugin
 	cp plugin/lds-opt.cfg $(OUT)
 
+wheel: $(VENV)/installed
+	$(NEED) wheel
+	rm -rf $(TARGET)/wheels
+	PATH=$(abspath $(VENV))/bin:$$PATH maturin build --profile $(PROFILE) --manifest-path python/Cargo.toml
+
 demo: build
 	$(NEED) compile
 	@scripts/demo.sh $(OUT)/lds-opt $(TARGET)/demo
@@ -26,6 +31,23 @@ demo: build
 test:
 	$(NEED) compile test
 	cargo test --workspace
+
+test-toolchains: test-llvms test-wheel test-triton test-slurm
+
+test-llvms: build
+	$(NEED) compile test
+	scripts/test-llvms.sh $(OUT)/lds-opt $(TARGET)
+
+test-wheel: wheel
+	scripts/test-python.sh $(TARGET)/wheels/*.whl test_package.py pandas pandas-stubs mypy
+
+test-triton: wheel
+	for release in 3.6 3.7 3.8 3.9; do \
+	  scripts/test-python.sh $(TARGET)/wheels/*.whl test_triton.py "triton==$$release.*" || exit; done
+
+test-slurm: build
+	$(NEED) slurm
+	scripts/test-slurm.sh $(OUT)/lds-opt
 
 lint: $(VENV)/installed
 	$(NEED) lint
@@ -41,7 +63,7 @@ bench: build
 	$(NEED) compile test bench
 	python3 bench/run.py
 
-$(VENV)/installed: scripts/lint-requirements.txt
+$(VENV)/installed: scripts/requirements.txt
 	$(NEED) lint
 	python3 -m venv $(VENV)
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -56,6 +57,25 @@ def behaviour(path: Path) -> list[str]:
     return wrong
 
 
+def is_located(ir: str, variable: str) -> bool:
+    """Whether the variable's DWARF gives the address that it has in its frame."""
+    with tempfile.NamedTemporaryFile() as code:
+        measure.run("llc-22", "-filetype=obj", "-o", code.name, stdin=ir)
+        entry = measure.run("llvm-dwarfdump-22", "--name", variable, code.name).stdout
+    address = re.search(rf'!{{!"{variable}", i32 (\d+),', ir)
+    location = re.search(r"DW_OP_addrx 0x\w+(?:, DW_OP_plus_uconst (\w+))?", entry)
+    return bool(address and location and int(location[1] or "0", 16) == int(address[1]))
+
+
+def readme() -> Iterator[str]:
+    """The README opens with a command on a real kernel, and with some lines of what that prints."""
+    session = (measure.ROOT / "README.md").read_text().split("```console\n$ ")[1].split("```")[0]
+    command, *shown = session.splitlines()
+    words = [SHARED / "kernels" / word if word.endswith(".bc") else word for word in command.split()[1:]]
+    printed = measure.run(LDS_OPT, *words, "--launch", MANIFEST).stdout
+    yield from (f"the README shows `{line}`, which is not printed" for line in shown if line.strip(". ") not in printed)
+
+
 def wishes() -> Iterator[str]:
     for path in sorted((SHARED / "wishes").glob("*.ll")):
         want, options = faults.header(path, "WANT"), ["--with", "optimize", "--group-size", faults.header(path, "GROUP")]
@@ -70,6 +90,8 @@ def wishes() -> Iterator[str]:
             most, pattern = argument.split(maxsplit=1)
             assembly = faults.assembly(measure.ours(path, *options) or "")
             is_met = "s_endpgm" in assembly and len(re.findall(pattern, assembly)) <= int(most)
+        elif check == "debug-location":
+            is_met = is_located(measure.ours(path, *options) or "", argument)
         else:
             continue
         if not is_met:
@@ -77,6 +99,6 @@ def wishes() -> Iterator[str]:
 
 
 misbehaving = [fault for found in measure.in_parallel(behaviour, ROWS) for fault in found]
-failures = [*figures(), *figures("--promise-launch"), *misbehaving, *wishes()]
+failures = [*figures(), *figures("--promise-launch"), *misbehaving, *wishes(), *readme()]
 print("".join(f"FAIL {failure}\n" for failure in failures) + f"gains: {len(failures)} failed")
 sys.exit(bool(failures))

@@ -5,14 +5,21 @@
 # gfx1030 to gfx1201 from llvm-project pull request 219495. The 512 of gfx101x is uncertain.
 version: 1
 targets:
+  - cpus: [gfx600, gfx601, gfx602, tahiti, pitcairn, verde, hainan, oland, generic, generic-hsa]
+    limit: 32768
+    granule: 256
+    wave_size: 64
+    max_waves: 10
+    unit: { lds: 32768, simds: 4, max_groups: 16 }
   - cpus: [gfx700, gfx701, gfx702, gfx703, gfx704, gfx705, gfx801, gfx803, gfx810, gfx900, gfx902, gfx904,
-      gfx906, gfx908, gfx909, gfx90c, gfx9-generic]
+      gfx906, gfx908, gfx909, gfx90c, gfx9-generic,
+      kaveri, hawaii, kabini, mullins, bonaire, carrizo, fiji, polaris10, polaris11, stoney]
     limit: 65536
     granule: 512
     wave_size: 64
     max_waves: 10
     unit: { lds: 65536, simds: 4, max_groups: 16 }
-  - cpus: [gfx802, gfx805]
+  - cpus: [gfx802, gfx805, iceland, tonga, tongapro]
     limit: 65536
     granule: 512
     wave_size: 64

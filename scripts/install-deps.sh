@@ -1,15 +1,17 @@
 #!/usr/bin/env bash
 # Usage: install-deps.sh GROUP...
-# Installs what Debian lacks for these groups: build, compile, test, lint, package, bench.
+# Installs what Debian lacks for these groups: build, compile, test, lint, package, wheel, slurm, bench.
 set -euo pipefail
 
 rust_version=1.95
 declare -A packages=(
   [build]="ca-certificates g++ llvm-22 llvm-22-dev libpolly-22-dev libzstd-dev zlib1g-dev"
   [compile]="clang-22 clang-tools-22 lld-22"
-  [test]="llvm-22-tools chromium cmake dpkg-dev neovim parallel procps python3"
+  [test]="clang-19 clang-tools-19 lld-19 llvm-19 llvm-22-tools chromium cmake dpkg-dev neovim parallel procps python3"
   [lint]="python3 python3-venv shellcheck"
   [package]="dpkg-dev"
+  [wheel]="python3 python3-venv"
+  [slurm]="iproute2 munge python3 slurm-wlm"
   [bench]="oclgrind"
 )
 

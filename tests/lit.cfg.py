@@ -23,6 +23,7 @@ config.test_source_root = str(tests)
 config.test_exec_root = str(binary.parent / "lit")
 config.environment["PATH"] = os.pathsep.join([str(binary.parent), str(tests / "tools"), llvm, os.environ["PATH"]])
 config.environment["UPDATE_EXPECT"] = os.environ.get("UPDATE_EXPECT", "")
+config.environment["BACK_ENDS"] = "19=llc-19 " + lit_config.params.get("back_ends", "")
 config.substitutions.append(("%root", str(tests.parent)))
 # Cargo always leaves the plugin in `deps`, even when it builds it only for the tests.
 config.substitutions.append(("%plugin", str(binary.parent / "deps/liblds_opt_plugin.so")))

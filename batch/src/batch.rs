@@ -2,7 +2,7 @@
 
 use crate::corpus::Corpus;
 use crate::digest::Digest;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::folder::{self, Folder};
 use crate::journal::{Entry, Journal, Proof};
 use crate::pool::{self, Pool, Reply, Step, Task};
@@ -75,9 +75,7 @@ impl Batch {
 
 /// Builds with one version number can differ, so the program's own bytes count.
 fn build() -> Result<Digest> {
-    let path = Path::new(pool::PROGRAM);
-    let bytes = std::fs::read(path).map_err(Error::reading(path))?;
-    Ok(Digest::of((Digest::of_bytes(&bytes), lds_engine::llvm_version())))
+    Ok(Digest::of((Digest::of_file(Path::new(pool::PROGRAM))?, lds_engine::llvm_version())))
 }
 
 /// What is known of the modules of one variant.

@@ -10,7 +10,7 @@ use crate::pool::{Handler, Reply, Step, Task};
 use crate::profiled::{ProfiledRecord, Profiler};
 use crate::record::{Cause, Fault, Record, Verified};
 use lds_engine::launch::Given;
-use lds_engine::{Engine, Ir, ReadError};
+use lds_engine::{Engine, Ir, Reading};
 use lds_verify::{Program, Report, Verdict};
 use std::cell::OnceCell;
 use std::path::Path;
@@ -41,12 +41,18 @@ pub struct LaunchedRewriter<'a> {
     compare: Option<Compare<'a>>,
     strict: bool,
     profile: Option<lds_profile::Options>,
+    reading: Reading,
 }
 
 impl<'a> LaunchedRewriter<'a> {
     /// The batch is the same as the parent's.
     pub fn new(batch: &'a Batch, given: &'a Given) -> Self {
-        Self { batch, given, compare: None, strict: false, profile: None }
+        Self { batch, given, compare: None, strict: false, profile: None, reading: Reading::default() }
+    }
+
+    /// Reads the modules in this way, and writes them for its release.
+    pub fn reading(self, reading: Reading) -> Self {
+        Self { reading, ..self }
     }
 
     /// Records each kernel's counts, if there are options for that.
@@ -63,11 +69,10 @@ impl<'a> LaunchedRewriter<'a> {
 /// A module as it was read, for all the variants.
 struct Source<'a> {
     task: &'a Task,
-    given: &'a Given,
-    profile: Option<lds_profile::Options>,
+    rewriter: &'a LaunchedRewriter<'a>,
     bytes: Vec<u8>,
     digest: Digest,
-    parsed: OnceCell<Result<Ir, ReadError>>,
+    parsed: OnceCell<Result<Ir, Fault>>,
     before: OnceCell<Program>,
 }
 
@@ -77,7 +82,7 @@ impl Handler for Rewriter<'_> {
     }
 
     fn handle(&self, task: &Task, bytes: Vec<u8>, send: &mut dyn FnMut(Reply)) {
-        self.handle_launched(task, &Given::default(), None, bytes, send)
+        self.handle_launched(task, &LaunchedRewriter::new(self.batch, &Given::default()), bytes, send)
     }
 }
 
@@ -90,7 +95,7 @@ impl Handler for LaunchedRewriter<'_> {
         let path = task.input.to_string_lossy();
         let compare = self.compare.map(|compare| move |before: &_, after: &_| compare(&path, before, after));
         let verifier = compare.as_ref().map(|compare| Verifier { compare, strict: self.strict });
-        Rewriter { batch: self.batch, verifier }.handle_launched(task, self.given, self.profile, bytes, send)
+        Rewriter { batch: self.batch, verifier }.handle_launched(task, self, bytes, send)
     }
 }
 
@@ -98,14 +103,13 @@ impl Rewriter<'_> {
     fn handle_launched(
         &self,
         task: &Task,
-        given: &Given,
-        profile: Option<lds_profile::Options>,
+        rewriter: &LaunchedRewriter,
         bytes: Vec<u8>,
         send: &mut dyn FnMut(Reply),
     ) {
         let digest = Digest::of_bytes(&bytes);
         let source =
-            Source { task, given, profile, bytes, digest, parsed: OnceCell::new(), before: OnceCell::new() };
+            Source { task, rewriter, bytes, digest, parsed: OnceCell::new(), before: OnceCell::new() };
         for &Step { variant, known } in &task.steps {
             let variant = &self.batch.variants[variant];
             let stands = known.is_some_and(|proof| self.still_holds(proof, &source, variant));
@@ -134,8 +138,17 @@ impl Rewriter<'_> {
 
     /// Clones share a context, whose names of types and metadata would carry over from one output to the
     /// next. So only a sweep that writes no modules can do with one parse.
-    fn parse(&self, source: &Source) -> Result<Ir, ReadError> {
-        let parse = || Ir::parse(&source.task.file, &source.bytes);
+    fn parse(&self, source: &Source, cpu: Option<&str>) -> Result<Ir, Fault> {
+        let parse = || {
+            let packed = lds_engine::unpack(&source.bytes, cpu);
+            let packed = packed
+                .map_err(|error| Fault::new(Cause::Invalid, error.to_string()).with_help(error.help()))?;
+            Ok(Ir::parse_as(
+                &source.task.file,
+                packed.as_ref().unwrap_or(&source.bytes),
+                &source.rewriter.reading,
+            )?)
+        };
         let is_shared = self.batch.dry_run && source.task.steps.len() > 1;
         if is_shared { source.parsed.get_or_init(parse).clone() } else { parse() }
     }
@@ -146,18 +159,19 @@ impl Rewriter<'_> {
         engine: &Engine,
         ProfiledRecord { record, profile }: &mut ProfiledRecord,
     ) -> Result<Ir, Fault> {
-        let mut ir = self.parse(source)?;
+        let mut ir = self.parse(source, engine.options.cpu.as_deref())?;
         if self.verifier.is_some() {
             source.before.get_or_init(|| Program::from_module(ir.module()));
         }
         let path = source.task.input.to_string_lossy();
-        let (module, unused) = source.given.read(&ir, &path)?;
+        let (module, unused) = source.rewriter.given.read(&ir, &path)?;
         let stages = engine.stage(&ir, &module)?;
         let analysis = stages.analyze()?;
         record.kernels = analysis.kernels();
         record.rules = analysis.tally();
-        let profiler = |options| Profiler::new(&analysis, (&ir, &module), (source.given, &path), options);
-        let profiler = source.profile.map(profiler).transpose()?;
+        let profiler =
+            |options| Profiler::new(&analysis, (&ir, &module), (source.rewriter.given, &path), options);
+        let profiler = source.rewriter.profile.map(profiler).transpose()?;
         record.warnings =
             unused.iter().chain(&analysis.apply(&mut ir)?.warnings).map(ToString::to_string).collect();
         record.lookups = lookups(&ir);
@@ -173,10 +187,12 @@ impl Rewriter<'_> {
             return Ok(None);
         }
         let relative = Path::new(&source.task.relative);
-        let was_bitcode =
-            source.bytes.starts_with(b"BC\xC0\xDE") || source.bytes.starts_with(b"\xDE\xC0\x17\x0B");
-        let is_bitcode = has_extension(relative, "bc") || was_bitcode && !has_extension(relative, "ll");
-        let bytes = if is_bitcode { ir.to_bitcode() } else { ir.to_text().into_bytes() };
+        let is_bitcode = has_extension(relative, "bc")
+            || lds_engine::is_bitcode(&source.bytes) && !has_extension(relative, "ll");
+        let bytes =
+            ir.to_bytes(is_bitcode, source.rewriter.reading.release, variant.engine.options.cpu.as_deref());
+        let bytes =
+            bytes.map_err(|error| Fault::new(Cause::Refused, error.to_string()).with_help(error.help()))?;
         folder::write_whole(&variant.folder, self.batch.shard, relative, &bytes)
             .map_err(|error| Fault::new(Cause::Write, format!("cannot write the output: {error}")))?;
         Ok(Some(Digest::of_bytes(&bytes)))

@@ -41,8 +41,12 @@ impl Failure {
 
     /// Prints the diagnostics, and gives the exit code.
     pub fn report(self) -> ExitCode {
+        ExitCode::from(self.tell())
+    }
+
+    pub(crate) fn tell(self) -> u8 {
         self.diagnostics.iter().for_each(|diagnostic| output::diagnose(&**diagnostic));
-        ExitCode::from(self.code)
+        self.code
     }
 }
 

@@ -1,63 +1,36 @@
 //! Reading inputs, and writing outputs whole or not at all.
 
 use crate::Failure;
-use lds_engine::{Ir, Listing, Module, ReadError, ReadErrorKind};
-use miette::{LabeledSpan, MietteDiagnostic, NamedSource, Report};
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::os::fd::AsFd;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
-/// Syntax errors in lines longer than this are shown without the line.
-const LONGEST_SHOWN_LINE: usize = 2000;
+/// Every file that has been read, by its device and inode, with the name that it was given by.
+static INPUTS: Mutex<Vec<((u64, u64), PathBuf)>> = Mutex::new(Vec::new());
 
-/// A module with the bytes that it was read from.
-pub struct Source {
-    /// The file's name, for messages.
-    pub name: String,
-    pub bytes: Vec<u8>,
-    pub ir: Ir,
+fn identity(metadata: &Metadata) -> Option<(u64, u64)> {
+    metadata.is_file().then(|| (metadata.dev(), metadata.ino()))
 }
 
-impl Source {
-    /// Reads a module from a file, or from stdin for `-`.
-    pub fn read(path: &Path) -> Result<Self, Failure> {
-        let name = if is_standard_stream(path) { "<stdin>".into() } else { path.display().to_string() };
-        let mut bytes = Vec::new();
-        let result = match is_standard_stream(path) {
-            true => io::stdin().read_to_end(&mut bytes),
-            false => File::open(path).and_then(|mut file| file.read_to_end(&mut bytes)),
-        };
-        result.map_err(|error| Failure::usage(format!("cannot read {name}: {error}")))?;
-        let ir = crate::guard::reading(&name, bytes.len(), || Ir::parse(&name, &bytes));
-        let ir = ir.map_err(|error| unreadable(&error, &bytes))?;
-        Ok(Self { name, bytes, ir })
-    }
-
-    /// Where things stand in the user's own text, or else in the printed module.
-    pub fn listing(&self, module: &Module) -> Listing {
-        let text = std::str::from_utf8(&self.bytes).ok().filter(|_| !self.is_bitcode());
-        text.and_then(|text| Listing::of_text(text, module)).unwrap_or_else(|| self.ir.listing())
-    }
-
-    /// Whether it was bitcode, bare or in its wrapper.
-    pub fn is_bitcode(&self) -> bool {
-        self.bytes.starts_with(b"BC\xC0\xDE") || self.bytes.starts_with(b"\xDE\xC0\x17\x0B")
-    }
+/// From now on, no output may replace the file.
+fn protected(file: File, name: &Path) -> io::Result<File> {
+    let known = identity(&file.metadata()?).map(|identity| (identity, name.to_owned()));
+    INPUTS.lock().unwrap_or_else(PoisonError::into_inner).extend(known);
+    Ok(file)
 }
 
-fn unreadable(error: &ReadError, bytes: &[u8]) -> Failure {
-    let diagnostic = MietteDiagnostic::new(error.to_string()).with_code("lds::input").with_help(error.help());
-    let report = match (&error.kind, std::str::from_utf8(bytes)) {
-        (&ReadErrorKind::Syntax { offset, .. }, Ok(text))
-            if text.lines().all(|line| line.len() <= LONGEST_SHOWN_LINE) =>
-        {
-            Report::new(diagnostic.with_label(LabeledSpan::at_offset(offset, "here")))
-                .with_source_code(NamedSource::new(&error.name, text.to_owned()))
-        }
-        _ => Report::new(diagnostic),
+/// The bytes of a file, or of stdin for `-`.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut file = match is_standard_stream(path) {
+        true => protected(io::stdin().as_fd().try_clone_to_owned()?.into(), Path::new("on stdin"))?,
+        false => protected(File::open(path)?, path)?,
     };
-    Failure { code: 2, diagnostics: vec![report.into()] }
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -72,7 +45,7 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 /// The text of a file, cut one byte past `limit`, which is enough to refuse it.
 pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    protected(File::open(path)?, path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > limit {
         // The cut may fall inside a character.
         return Ok(String::from_utf8_lossy(&bytes).into_owned());
@@ -80,18 +53,28 @@ pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     String::from_utf8(bytes).map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
 }
 
-/// Refuses an output that is one of the inputs, under any name.
-pub fn check_distinct(output: &Path, input: &Path) -> Result<(), Failure> {
-    if output.is_file() && input.is_file() && same_file::is_same_file(output, input).unwrap_or(false) {
-        let message =
-            format!("the output {} is the input {}, which would be lost", output.display(), input.display());
-        return Err(Failure::usage_with_help(message, "write to another file"));
+/// Refuses outputs that are, under any name, files which have been read.
+pub fn check_unread(outputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<(), Failure> {
+    let inputs = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
+    for output in outputs.into_iter().filter(|output| !is_standard_stream(output.as_ref())) {
+        let existing = fs::metadata(&output).ok().as_ref().and_then(identity);
+        if let Some((_, input)) = inputs.iter().find(|(identity, _)| Some(*identity) == existing) {
+            let (output, input) = (output.as_ref().display(), input.display());
+            let message = format!("the output {output} is the input {input}, which would be lost");
+            return Err(Failure::usage_with_help(message, "write to another file"));
+        }
     }
     Ok(())
 }
 
-/// Writes a file, or stdout for `-`. A file appears under its name only once it is whole.
+/// Writes a file that is no input, or stdout for `-`. A file appears under its name only once it is whole.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    check_unread([path])?;
+    write_over(path, bytes)
+}
+
+/// The same for a file that is changed in place.
+pub fn write_over(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     if is_standard_stream(path) {
         return crate::output::print(bytes);
     }

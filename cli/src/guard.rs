@@ -5,15 +5,16 @@
 //! process starts afresh as an autopsy, to see whether LLVM can write that file back unchanged. If so, the fault is ours.
 #![allow(unsafe_code)]
 
-use crate::output;
+use crate::{output, process};
 use lds_engine::Ir;
 use libc::{c_char, c_int};
 use miette::MietteDiagnostic;
 use std::ffi::{CStr, CString};
 use std::fs::{self, File};
 use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
 use std::sync::atomic::{AtomicPtr, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{io, ptr};
 
 /// Reading may take this much memory, and as much again for each 4 MiB of input.
@@ -38,11 +39,16 @@ struct Blame {
 static BLAME: AtomicPtr<Blame> = AtomicPtr::new(ptr::null_mut());
 /// The name of the file that was read last.
 static SUSPECT: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
-/// The name that the process has as an autopsy. Its arguments are the cause of the crash and the suspect.
-const AUTOPSY: &CStr = c"lds-opt (autopsy)";
+/// The first argument of an autopsy. The others are the cause of the crash and the suspect.
+const AUTOPSY: &CStr = c"(autopsy)";
+/// The words that start this program again, and room for them with an autopsy's.
+static RESTART: OnceLock<Vec<CString>> = OnceLock::new();
+const MOST_WORDS: usize = 16;
 
 /// Catches panics, LLVM's fatal errors and fatal signals from now on.
 pub fn install() {
+    let words = std::env::args_os().take(1).chain(process::restart_arguments().iter().cloned());
+    RESTART.get_or_init(|| words.filter_map(|word| CString::new(word.as_bytes()).ok()).collect());
     std::panic::set_hook(Box::new(|panic| {
         let place = panic.location().map(|place| format!(" ({place})")).unwrap_or_default();
         die(&format!("{}{place}", panic.payload_as_str().unwrap_or("panic")))
@@ -92,9 +98,10 @@ pub fn reading<T>(name: &str, size: usize, read: impl FnOnce() -> T) -> T {
 
 /// If this process is an autopsy, holds it and exits.
 pub fn hold_autopsy() {
-    let arguments: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
-    let [program, cause, suspect] = &arguments[..] else { return };
-    if program.as_bytes() != AUTOPSY.to_bytes() {
+    let arguments: Vec<_> =
+        process::arguments().iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let [first, cause, suspect] = &arguments[..] else { return };
+    if first.as_bytes() != AUTOPSY.to_bytes() {
         return;
     }
     // A pipe cannot be read twice.
@@ -110,14 +117,17 @@ pub fn hold_autopsy() {
 fn damaged(name: &str) -> String {
     let message = format!("{name}: the file is damaged: LLVM crashed or ran out of memory while reading it");
     let help = "the file may be cut short: build or copy it again";
-    output::render(&MietteDiagnostic::new(message).with_code("lds::input").with_help(help), false)
+    output::message(&MietteDiagnostic::new(message).with_code("lds::input").with_help(help), false)
 }
 
 extern "C" fn on_signal(signal: c_int) {
     let cause = CRASHES.iter().find(|crash| crash.0 == signal).map_or(c"fatal signal", |crash| crash.1);
     let suspect = SUSPECT.load(Ordering::SeqCst).cast_const();
     if BLAME.load(Ordering::SeqCst).is_null() && !suspect.is_null() {
-        let arguments = [AUTOPSY.as_ptr(), cause.as_ptr(), suspect, ptr::null()];
+        let restart = RESTART.get().into_iter().flatten().map(|word| word.as_ptr());
+        let mut arguments = [ptr::null(); MOST_WORDS + 1];
+        let words = restart.chain([AUTOPSY.as_ptr(), cause.as_ptr(), suspect]);
+        arguments[..MOST_WORDS].iter_mut().zip(words).for_each(|(place, word)| *place = word);
         // SAFETY: the strings are never freed, and `execv` is safe in a signal handler.
         unsafe { libc::execv(c"/proc/self/exe".as_ptr(), arguments.as_ptr()) };
     }

@@ -1,8 +1,6 @@
 //! The arguments that say how kernels are launched.
 
-use crate::files::{self, Source};
-use crate::{Failure, output};
-use lds_engine::Module;
+use crate::{Failure, files};
 use lds_engine::launch::Given;
 use lds_launch::{DynamicLds, Flags, GroupSize, KernelArgument, LaunchFile, Launches};
 use std::path::{Path, PathBuf};
@@ -57,9 +55,13 @@ impl LaunchArgs {
         self.launch.is_some()
     }
 
-    /// Refuses an output that is the launch file.
-    pub(crate) fn check_distinct(&self, output: &Path) -> Result<(), Failure> {
-        self.launch.iter().try_for_each(|file| files::check_distinct(output, file))
+    /// The same without `--dynamic-lds`, and that one's bytes.
+    pub(crate) fn split_dynamic_lds(&self) -> (Self, Option<u32>) {
+        let promise_launch = self.promise_launch && (self.group_size.is_some() || self.launch.is_some());
+        (
+            Self { dynamic_lds: None, promise_launch, ..self.clone() },
+            self.dynamic_lds.and_then(|lds| lds.bytes(0)),
+        )
     }
 }
 
@@ -71,14 +73,4 @@ fn read_file(path: &Path) -> Result<LaunchFile, Failure> {
         return Err(Failure::usage(format!("{name} has more than {MAX_FILE_BYTES} bytes")));
     }
     LaunchFile::parse(&name, text).map_err(Failure::unusable)
-}
-
-impl Source {
-    /// The module as plain data, with its launches. It prints the warnings about those.
-    pub(crate) fn launched(&self, given: &Given) -> Result<Module, Failure> {
-        let read = given.read(&self.ir, &self.name);
-        let (module, warnings) = read.map_err(|error| Failure::refused(error.in_file(&self.name)))?;
-        warnings.into_iter().for_each(|warning| output::diagnose(&warning.in_file(&self.name)));
-        Ok(module)
-    }
 }

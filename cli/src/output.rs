@@ -1,9 +1,10 @@
 //! Results go to stdout, diagnostics to stderr.
 
 use crate::Failure;
-use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme};
+use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, Severity};
 use serde::Serialize;
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::sync::OnceLock;
 
 /// The version of the JSON that commands print.
 pub const JSON_VERSION: u32 = 1;
@@ -16,6 +17,13 @@ pub enum Format {
     Text,
     /// For programs.
     Json,
+}
+
+static MESSAGE_FORMAT: OnceLock<Format> = OnceLock::new();
+
+/// Decides how diagnostics are written from now on.
+pub fn set_message_format(format: Format) {
+    MESSAGE_FORMAT.get_or_init(|| format);
 }
 
 /// Writes to stdout. A reader that has seen enough and closed the pipe is no error.
@@ -41,7 +49,28 @@ pub fn remark(text: impl AsRef<str>) {
 
 /// Writes a diagnostic to stderr.
 pub fn diagnose(diagnostic: &dyn Diagnostic) {
-    remark(render(diagnostic, io::stderr().is_terminal()));
+    remark(message(diagnostic, io::stderr().is_terminal()));
+}
+
+/// A diagnostic as it goes to stderr: rendered, or as one line of JSON.
+pub fn message(diagnostic: &dyn Diagnostic, for_terminal: bool) -> String {
+    if MESSAGE_FORMAT.get() != Some(&Format::Json) {
+        return render(diagnostic, for_terminal);
+    }
+    let severity = match diagnostic.severity().unwrap_or_default() {
+        Severity::Advice => "note",
+        Severity::Warning => "warning",
+        Severity::Error => "error",
+    };
+    let object = serde_json::json!({
+        "version": JSON_VERSION,
+        "severity": severity,
+        "code": diagnostic.code().map(|code| code.to_string()),
+        "message": diagnostic.to_string(),
+        "help": diagnostic.help().map(|help| help.to_string()),
+        "rendered": render(diagnostic, false),
+    });
+    format!("{object}\n")
 }
 
 /// A diagnostic as text. Lines are not wrapped, so that names and figures can be searched for.

@@ -52,7 +52,7 @@ pub struct RewriteArgs {
     check_backend: bool,
     /// Run work-group 0 of each kernel first, and price by how often its code ran, not by trip counts
     #[arg(long, help_heading = "Rules and cost")]
-    measure_runs: bool,
+    pub(crate) measure_runs: bool,
 }
 
 /// What decides the facts about a module, for commands that choose nothing.

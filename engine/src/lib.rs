@@ -32,7 +32,8 @@ pub use engine::Engine;
 pub use lds_dsl::checked::RuleSet;
 pub use lds_facts::Reach;
 pub use lds_llvm::{
-    BackendError, Compilation, Compiled, Ir, Listing, ReadError, ReadErrorKind, llvm_version, on_fatal_error,
+    BackendError, Compilation, Compiled, Ir, Listing, ReadError, ReadErrorKind, Reading, Release,
+    ResizeError, UnpackError, WriteError, is_bitcode, llvm_version, on_fatal_error, unpack,
 };
 pub use lds_model::ir::Module;
 pub use lds_rewrite::analysis::{KernelSummary, Rewritten};

@@ -29,7 +29,7 @@ impl Misaligned {
         let has = |wanted: &str| features.split(',').any(|feature| feature == wanted);
         let is_allowed =
             has("+unaligned-access-mode") || module.os() == "amdhsa" && !has("-unaligned-access-mode");
-        if !is_allowed || cpu.starts_with("gfx7") || cpu.starts_with("gfx8") {
+        if !is_allowed || lds_model::processors::is_before_gfx9(cpu) {
             Self::InPieces
         } else if (cpu.starts_with("gfx101") || cpu.starts_with("gfx10-1")) && !has("+cumode") {
             Self::InWords

@@ -35,7 +35,7 @@ pub struct Corpus {
 #[derive(Debug)]
 pub(crate) struct Input {
     pub path: PathBuf,
-    /// The path inside its input folder, which is also that of its output.
+    /// The path of its output: that inside its input folder, perhaps with another extension.
     pub relative: PathBuf,
     pub size: u64,
     identity: Option<Identity>,
@@ -86,6 +86,28 @@ impl Corpus {
         Ok(())
     }
 
+    /// Gives every output the extension `.ll`.
+    pub fn write_as_text(&mut self) -> Result<()> {
+        let mut sources = HashMap::new();
+        for input in self.modules.values_mut() {
+            if !has_extension(&input.relative, "ll") {
+                input.relative.set_extension("ll");
+            }
+            if let Some(other) = sources.insert(&input.relative, &input.path) {
+                let (first, second, both) = (other.display(), input.path.display(), input.relative.display());
+                let message = format!("{first} and {second} would both be written to {both}");
+                return Err(Error::new(message, "rename one, or leave it out"));
+            }
+        }
+        Ok(())
+    }
+
+    /// The modules and records that a run would write to the folder `output`.
+    pub fn outputs(&self, output: &Path) -> impl Iterator<Item = PathBuf> {
+        let modules = self.modules.values().map(|input| input.relative.as_path());
+        modules.chain(folder::RESULT_FILES.map(Path::new)).map(|path| output.join(path))
+    }
+
     /// Whether the file is one of the modules, under any name.
     pub fn holds(&self, path: &Path) -> bool {
         identity_of(path).is_some_and(|id| self.modules.values().any(|input| input.identity == Some(id)))
@@ -110,7 +132,7 @@ impl Corpus {
         }
         let files: HashMap<_, _> =
             self.modules.values().filter_map(|input| Some((input.identity?, &input.path))).collect();
-        for path in relatives().chain(folder::RESULT_FILES.map(Path::new)).map(|path| output.join(path)) {
+        for path in self.outputs(output) {
             if let Some(input) = identity_of(&path).and_then(|id| files.get(&id)) {
                 let (path, input) = (path.display(), input.display());
                 return refuse(format!("the output {path} is the input {input}, which would be lost"));

@@ -3,13 +3,14 @@
 use super::compare::{self, Views};
 use super::verify::{Launched, VerifyArgs};
 use super::worker::PoolArgs;
-use crate::Failure;
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::{self, RewriteArgs};
+use crate::source::InputArgs;
+use crate::{Failure, files, process};
 use lds_batch::{Batch, Corpus, Digest, LaunchedRewriter, Shard, Side, Variant, printable};
-use lds_engine::Engine;
 use lds_engine::launch::Given;
+use lds_engine::{Engine, Release};
 use std::path::PathBuf;
 
 /// Each value keeps a few files open, and a module's list of them must fit in a pipe.
@@ -41,6 +42,9 @@ pub struct Args {
     /// Run the kernels before and after, and fail a module where they differ
     #[arg(long)]
     verify: bool,
+    /// Write the modules for this release of LLVM; for an older one, all as .ll files
+    #[arg(long, value_name = "19|20|21|22")]
+    emit_for: Option<Release>,
     /// Record each kernel's LDS cycles, conflicts, barriers, registers and firings
     #[arg(long)]
     profile: bool,
@@ -58,6 +62,8 @@ pub struct Args {
     engine: RewriteArgs,
     #[command(flatten)]
     launch: LaunchArgs,
+    #[command(flatten)]
+    source: InputArgs,
     #[command(flatten)]
     verification: VerifyArgs,
 }
@@ -85,11 +91,17 @@ impl Sweep {
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         let mut batch = self.batch(&self.engine.given(&self.launch)?)?;
-        let corpus = Corpus::find(&self.inputs).map_err(Failure::unusable)?;
+        let mut corpus = Corpus::find(&self.inputs).map_err(Failure::unusable)?;
+        if self.emit_for.is_some_and(|release| !release.is_own()) {
+            corpus.write_as_text().map_err(Failure::unusable)?;
+        }
         if !self.compare && self.views.files().next().is_some() {
             return Err(Failure::usage("--html and --table show a comparison, so they need --compare"));
         }
-        self.views.check(&self.launch)?;
+        self.views.check()?;
+        for variant in batch.variants.iter().filter(|_| self.output.is_some()) {
+            files::check_unread(corpus.outputs(&variant.folder))?;
+        }
         self.views.files().try_for_each(|file| compare::check_unread(file, corpus.holds(file)))?;
         let scratch = self.output.is_none().then(tempfile::tempdir).transpose();
         let scratch =
@@ -146,7 +158,9 @@ impl Args {
             report.map_err(|failure| failure.diagnostics.iter().map(ToString::to_string).collect::<String>())
         };
         let batch = self.batch(&given)?;
-        let rewriter = LaunchedRewriter::new(&batch, &given).profiling(self.profile());
+        let rewriter = LaunchedRewriter::new(&batch, &given)
+            .profiling(self.profile())
+            .reading(self.source.reading(self.emit_for));
         self.pool.serve(&if self.verify {
             rewriter.verifying(&compare, self.verification.strict)
         } else {
@@ -164,7 +178,9 @@ impl Args {
             None => vec![self.variant(engine, None)],
             Some(sweep) => self.swept(&engine, sweep)?,
         };
-        let launches = Digest::of((given, self.profile()));
+        let library =
+            process::library().map(|path| Digest::of_file(path)).transpose().map_err(Failure::unusable)?;
+        let launches = Digest::of((given, self.profile(), self.source.reading(self.emit_for), library));
         variants.iter_mut().for_each(|variant| variant.settings = Digest::of((variant.settings, launches)));
         Ok(Batch { variants, shard: self.shard, dry_run: self.dry_run })
     }

@@ -52,8 +52,8 @@ pub struct Views {
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        self.views.check(&self.launch)?;
         let settings = self.with_measurer(|measurer| Ok(measurer.settings()))?;
+        self.views.check()?;
         let load = |path: &Path| self.pool.with_pool(|pool| Side::load(path, pool, settings));
         self.views.show(&[load(&self.a)?, load(&self.b)?], self.format)
     }
@@ -77,9 +77,9 @@ impl Views {
     }
 
     /// Refuses what is wrong whatever the sides hold, before any work is done.
-    pub fn check(&self, launch: &LaunchArgs) -> Result<(), Failure> {
+    pub fn check(&self) -> Result<(), Failure> {
         self.table.as_deref().map(TableForm::of).transpose().map_err(Failure::unusable)?;
-        self.files().try_for_each(|file| launch.check_distinct(file))
+        files::check_unread(self.files())
     }
 
     pub fn show(&self, sides: &[Side; 2], format: Format) -> Result<(), Failure> {

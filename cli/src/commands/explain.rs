@@ -1,10 +1,11 @@
 //! `lds-opt explain`.
 
 use crate::Failure;
-use crate::files::{self, Source};
+use crate::files;
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::{self, RewriteArgs};
+use crate::source::InputArgs;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lds_engine::Outcome;
 use lds_engine::explain::{Decision, Explanation, Membership, Presence, Query, Scene};
@@ -50,6 +51,8 @@ pub struct Args {
     engine: RewriteArgs,
     #[command(flatten)]
     launch: LaunchArgs,
+    #[command(flatten)]
+    source: InputArgs,
 }
 
 fn outcome() -> impl TypedValueParser<Value = Outcome> {
@@ -58,15 +61,13 @@ fn outcome() -> impl TypedValueParser<Value = Outcome> {
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        self.remarks.iter().try_for_each(|remarks| files::check_distinct(remarks, &self.input))?;
-        self.remarks.iter().try_for_each(|remarks| self.launch.check_distinct(remarks))?;
         let engine = self.engine.engine()?;
         if let Some(name) =
             self.rule.as_ref().filter(|&name| engine.rules.rules.iter().all(|it| it.set != *name))
         {
             setup::check_rule(&engine.rules, name)?;
         }
-        let source = Source::read(&self.input)?;
+        let source = self.source.read(&self.input, engine.options.cpu.as_deref(), None)?;
         let module = source.launched(&self.engine.given(&self.launch)?)?;
         let refused = |error: lds_engine::Diagnosis| Failure::refused(error.in_file(&source.name));
         // One picture shows one e-graph, so it has all rules at once.

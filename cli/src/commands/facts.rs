@@ -1,10 +1,10 @@
 //! `lds-opt facts`.
 
 use crate::Failure;
-use crate::files::Source;
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::ModuleArgs;
+use crate::source::InputArgs;
 use lds_engine::RuleSet;
 use serde_json::Value;
 use std::path::PathBuf;
@@ -21,11 +21,14 @@ pub struct Args {
     module: ModuleArgs,
     #[command(flatten)]
     launch: LaunchArgs,
+    #[command(flatten)]
+    source: InputArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        let (engine, source) = (self.module.engine(RuleSet::default())?, Source::read(&self.input)?);
+        let engine = self.module.engine(RuleSet::default())?;
+        let source = self.source.read(&self.input, engine.options.cpu.as_deref(), None)?;
         let module = source.launched(&self.launch.given()?)?;
         let mut facts =
             engine.analyze(&module).map_err(|error| Failure::refused(error.in_file(&source.name)))?.facts();

@@ -36,7 +36,7 @@ impl Args {
                 is_tidy = false;
                 output::print(format!("{name} is not laid out; `lds-opt fmt` would change it\n"))?;
             } else if before != after {
-                files::write(Path::new(name), after.as_bytes())?;
+                files::write_over(Path::new(name), after.as_bytes())?;
             }
         }
         if is_tidy { Ok(()) } else { Err(Failure::silent()) }

@@ -1,10 +1,12 @@
 //! The commands, one to a file.
 
 mod batch;
+mod cc;
 mod check;
 mod compare;
 mod explain;
 mod facts;
+mod fingerprint;
 mod fmt;
 mod generate;
 mod lsp;
@@ -20,6 +22,7 @@ mod verify;
 mod worker;
 
 use crate::Failure;
+use crate::output::{self, Format};
 
 /// Lowers and rewrites LDS (shared memory) in AMDGPU LLVM IR, by rules.
 #[derive(Debug, clap::Parser)]
@@ -27,6 +30,9 @@ use crate::Failure;
 pub struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// With `json`, each diagnostic on stderr is one line of JSON
+    #[arg(long, value_enum, default_value_t, global = true, help_heading = "Messages")]
+    message_format: Format,
 }
 
 const EXIT_CODES: &str = "Exit codes: 0 done; 1 the module cannot be rewritten, or a check, test or verification \
@@ -35,6 +41,7 @@ failed; 2 wrong usage, or an unreadable input or rule file.";
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     Rewrite(rewrite::Args),
+    Cc(cc::Args),
     Explain(explain::Args),
     Report(report::Args),
     Profile(profile::Args),
@@ -50,6 +57,7 @@ enum Command {
     Rules(rules::Args),
     Facts(facts::Args),
     Query(query::Args),
+    Fingerprint(fingerprint::Args),
     Generate(generate::Args),
     #[command(hide = true)]
     Worker(worker::Args),
@@ -57,7 +65,10 @@ enum Command {
 
 impl Cli {
     pub(crate) fn run(self) -> Result<(), Failure> {
+        output::set_message_format(self.message_format);
         match self.command {
+            Command::Cc(args) => args.run(),
+            Command::Fingerprint(args) => args.run(),
             Command::Rewrite(args) => args.run(),
             Command::Verify(args) => args.run(),
             Command::Explain(args) => args.run(),

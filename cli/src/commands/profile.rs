@@ -1,10 +1,11 @@
 //! `lds-opt profile`.
 
 use crate::Failure;
-use crate::files::{self, Source};
+use crate::files;
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::RewriteArgs;
+use crate::source::{InputArgs, Source};
 use lds_engine::launch::Given;
 use lds_engine::{Diagnosis, Engine, names};
 use lds_profile::{Measurement, Options, Profile, Subject};
@@ -51,6 +52,8 @@ pub struct Args {
     engine: RewriteArgs,
     #[command(flatten)]
     launch: LaunchArgs,
+    #[command(flatten)]
+    source: InputArgs,
 }
 
 /// What one side gave.
@@ -70,6 +73,7 @@ impl Args {
         }
         let input = self.read(&self.input)?;
         let second = self.after.as_deref().map(|path| self.read(path)).transpose()?;
+        files::check_unread(&self.html)?;
         let before = if second.is_some() || !self.engine.args.with.is_empty() {
             Some(self.side(&self.engine.baseline()?, &input, &input.name, &given, None)?)
         } else {
@@ -91,16 +95,14 @@ impl Args {
         {
             return Err(Failure::usage("only one of the modules can come from stdin"));
         }
-        let Some(page) = &self.html else { return Ok(()) };
-        if self.format == Format::Json && files::is_standard_stream(page) {
+        if self.format == Format::Json && self.html.as_deref().is_some_and(files::is_standard_stream) {
             return Err(Failure::usage("the page and the JSON cannot both go to stdout"));
         }
-        self.after.iter().chain([&self.input]).try_for_each(|input| files::check_distinct(page, input))?;
-        self.launch.check_distinct(page)
+        Ok(())
     }
 
     fn read(&self, path: &Path) -> Result<Source, Failure> {
-        let mut source = Source::read(path)?;
+        let mut source = self.source.read(path, self.engine.args.mcpu.as_deref(), None)?;
         self.retarget.iter().for_each(|cpu| source.ir.retarget(cpu));
         Ok(source)
     }
@@ -118,7 +120,7 @@ impl Args {
         let mut ir = source.ir.clone();
         let (module, warnings) = given.read(&ir, path).map_err(refused)?;
         if before.is_none() {
-            warnings.into_iter().for_each(|warning| output::diagnose(&warning.in_file(&source.name)));
+            source.warn(&warnings);
         }
         let stages = engine.stage(&ir, &module).map_err(refused)?;
         let analysis = stages.analyze().map_err(refused)?;

@@ -1,17 +1,17 @@
 //! `lds-opt query`.
 
 use crate::Failure;
-use crate::files::Source;
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::{self, ModuleArgs};
+use crate::source::{InputArgs, Source};
 use lds_dsl::Root;
 use lds_engine::launch::Given;
 use lds_engine::survey::{Bound, Found};
 use lds_engine::{Engine, Listing, Module};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The processor of kernels that name none; few patterns depend on it.
 const ASSUMED_CPU: &str = "gfx942";
@@ -35,6 +35,8 @@ pub struct Args {
     module: ModuleArgs,
     #[command(flatten)]
     launch: LaunchArgs,
+    #[command(flatten)]
+    source: InputArgs,
 }
 
 #[derive(Serialize)]
@@ -51,11 +53,16 @@ impl Args {
         let text = format!("rule query {{ match\n{}\n}}\n", self.pattern);
         let mut engine =
             self.module.engine(setup::load(&[Root::Text { path: "<pattern>".into(), text }])?.rules)?;
+        let cpu = engine.options.cpu.clone();
         engine.options.cpu.get_or_insert(ASSUMED_CPU.into());
         let given = self.launch.given()?;
         let (mut all, mut counts, mut failure) = (Vec::new(), Map::new(), None::<Failure>);
         for path in &self.files {
-            match matches(&engine, &given, path) {
+            match self
+                .source
+                .read(path, cpu.as_deref(), None)
+                .and_then(|source| matches(&engine, &given, &source))
+            {
                 Ok(found) => {
                     counts.insert(path.display().to_string(), found.len().into());
                     all.extend(found);
@@ -92,8 +99,7 @@ impl Args {
     }
 }
 
-fn matches(engine: &Engine, given: &Given, path: &Path) -> Result<Vec<Match>, Failure> {
-    let source = Source::read(path)?;
+fn matches(engine: &Engine, given: &Given, source: &Source) -> Result<Vec<Match>, Failure> {
     let module = source.launched(given)?;
     let found =
         engine.analyze(&module).map_err(|error| Failure::refused(error.in_file(&source.name)))?.found();

@@ -1,8 +1,9 @@
 //! `lds-opt races`.
 
-use crate::files::{self, Source};
+use crate::files;
 use crate::launch::LaunchArgs;
 use crate::setup::ModuleArgs;
+use crate::source::{InputArgs, Source};
 use crate::{Failure, output};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lds_engine::{Engine, Listing, Module, launch::Given};
@@ -56,6 +57,8 @@ pub struct Args {
     module: ModuleArgs,
     #[command(flatten)]
     launch: LaunchArgs,
+    #[command(flatten)]
+    source: InputArgs,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -71,19 +74,13 @@ enum Format {
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        if let Some(log) = &self.sarif {
-            if files::is_standard_stream(log) {
-                return Err(Failure::usage_with_help(
-                    "--sarif takes a file",
-                    "for stdout, use --format sarif",
-                ));
-            }
-            files::check_distinct(log, &self.input)?;
-            self.launch.check_distinct(log)?;
+        if self.sarif.as_deref().is_some_and(files::is_standard_stream) {
+            return Err(Failure::usage_with_help("--sarif takes a file", "for stdout, use --format sarif"));
         }
         let (mut engine, given) = (self.module.engine(Engine::default().rules)?, self.launch.given()?);
+        let source = self.source.read(&self.input, engine.options.cpu.as_deref(), None)?;
+        files::check_unread(&self.sarif)?;
         engine.options.cpu.get_or_insert_with(|| USUAL_CPU.into());
-        let source = Source::read(&self.input)?;
         let module = source.launched(&given)?;
         let listing = source.listing(&module);
         let report = self.check(&engine, &given, &source, &module, &listing)?;

@@ -1,10 +1,11 @@
 //! `lds-opt report`.
 
 use crate::Failure;
-use crate::files::{self, Source};
+use crate::files;
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
 use crate::setup::RewriteArgs;
+use crate::source::InputArgs;
 use lds_engine::Diagnosis;
 use lds_engine::explain::{Listing, Query};
 use lds_engine::report::Report;
@@ -28,19 +29,17 @@ pub struct Args {
     engine: RewriteArgs,
     #[command(flatten)]
     launch: LaunchArgs,
+    #[command(flatten)]
+    source: InputArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        if let Some(page) = &self.html {
-            files::check_distinct(page, &self.input)?;
-            self.launch.check_distinct(page)?;
-            if self.format == Format::Json && files::is_standard_stream(page) {
-                return Err(Failure::usage("the page and the JSON cannot both go to stdout"));
-            }
+        if self.format == Format::Json && self.html.as_deref().is_some_and(files::is_standard_stream) {
+            return Err(Failure::usage("the page and the JSON cannot both go to stdout"));
         }
         let engine = self.engine.engine()?;
-        let source = Source::read(&self.input)?;
+        let source = self.source.read(&self.input, engine.options.cpu.as_deref(), None)?;
         let module = source.launched(&self.engine.given(&self.launch)?)?;
         let refused = |error: Diagnosis| Failure::refused(error.in_file(&source.name));
         let stages = engine.stage(&source.ir, &module).map_err(refused)?;

@@ -1,9 +1,9 @@
 //! `lds-opt verify`.
 
 use crate::Failure;
-use crate::files::Source;
 use crate::launch::LaunchArgs;
 use crate::output::{self, Format};
+use crate::source::{InputArgs, Source};
 use lds_engine::launch::Given;
 use lds_launch::names::Spellings;
 use lds_launch::{DynamicLds, Launch};
@@ -28,6 +28,8 @@ pub struct Args {
     verification: VerifyArgs,
     #[command(flatten)]
     launch: LaunchArgs,
+    #[command(flatten)]
+    source: InputArgs,
 }
 
 /// How kernels are run.
@@ -53,8 +55,9 @@ pub struct VerifyArgs {
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        let (given, before) = (self.launch.given()?, read(&self.before)?);
-        let programs = [&before, &read(&self.after)?].map(|source| Program::from_module(source.ir.module()));
+        let (given, before) = (self.launch.given()?, self.read(&self.before)?);
+        let programs =
+            [&before, &self.read(&self.after)?].map(|source| Program::from_module(source.ir.module()));
         if self.launch.has_file() {
             before.launched(&given)?;
         }
@@ -66,13 +69,12 @@ impl Args {
         }
         judge(&report, self.verification.strict)
     }
-}
 
-fn read(path: &Path) -> Result<Source, Failure> {
-    let source = Source::read(path)?;
-    lds_engine::check_triple(&source.ir.triple())
-        .map_err(|error| Failure::refused(error.in_file(&source.name)))?;
-    Ok(source)
+    fn read(&self, path: &Path) -> Result<Source, Failure> {
+        let source = self.source.read(path, self.mcpu.as_deref(), None)?;
+        lds_engine::check_triple(&source.ir.triple()).map_err(|error| source.refused(error))?;
+        Ok(source)
+    }
 }
 
 /// The launches of the module at `path`.

@@ -1,7 +1,7 @@
 //! `lds-opt worker COMMAND...`, which `batch` and `compare` start with their own arguments.
 
 use super::{batch, compare};
-use crate::Failure;
+use crate::{Failure, process};
 use indicatif::{ProgressBar, ProgressStyle};
 use lds_batch::{Handler, Pool};
 use std::num::NonZeroUsize;
@@ -76,7 +76,7 @@ impl PoolArgs {
         };
         let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let result = work(&Pool {
-            arguments: std::iter::once("worker".into()).chain(std::env::args_os().skip(1)).collect(),
+            arguments: [process::restart_arguments(), &["worker".into()], &process::arguments()].concat(),
             jobs: self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).unwrap_or_else(cores),
             timeout: self.timeout,
             progress: &progress,

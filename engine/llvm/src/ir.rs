@@ -1,9 +1,10 @@
 //! A module in LLVM's memory.
 
+use crate::dialect::{self, Origin, Reading, Release, WriteError};
 use crate::emit::{self, EmitError};
 use crate::listing::Listing;
 use crate::parse::{self, ReadError};
-use crate::raw::{Ctx, FUNCTION, Mod, Val};
+use crate::raw::{Ctx, Mod, Val};
 use crate::read::{self, Handles};
 use inkwell::context::Context;
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
@@ -21,7 +22,9 @@ pub struct Ir {
     module: ManuallyDrop<inkwell::module::Module<'static>>,
     owns_module: bool,
     handles: OnceCell<Handles>,
+    origin: Rc<Origin>,
     lost_debug_info: bool,
+    is_changed: bool,
     /// The input, until the module changes. LLVM would write the same module as other bytes.
     bitcode: Option<Rc<[u8]>>,
     /// The same for text that we printed. LLVM's parser reorders comments and drops some flags of phis.
@@ -71,9 +74,14 @@ impl SourceLocation {
 impl Ir {
     /// Parses and verifies text or bitcode. `name` only appears in errors.
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self, ReadError> {
+        Self::parse_as(name, bytes, &Reading::default())
+    }
+
+    /// The same, with what the module may not say of itself.
+    pub fn parse_as(name: &str, bytes: &[u8], reading: &Reading) -> Result<Self, ReadError> {
         let context = Rc::new(Context::create());
-        let parsed =
-            parse::parse(Ctx(context.raw()), bytes).map_err(|kind| ReadError { name: name.into(), kind })?;
+        let parsed = parse::parse(Ctx(context.raw()), bytes, reading);
+        let parsed = parsed.map_err(|kind| ReadError { name: name.into(), kind })?;
         let mut ir = Self::new(parsed.module, true, Some(context));
         ir.lost_debug_info = parsed.lost_debug_info;
         ir.bitcode = parsed.is_exact_bitcode.then(|| bytes.into());
@@ -82,7 +90,11 @@ impl Ir {
                 && text.ends_with('\n')
                 && !text.contains(['\r', '\t', '\u{feff}'])
         };
-        ir.text = std::str::from_utf8(bytes).ok().filter(is_ours).map(Rc::from);
+        ir.text = std::str::from_utf8(bytes)
+            .ok()
+            .filter(|text| !parsed.origin.is_adapted && is_ours(text))
+            .map(Rc::from);
+        ir.origin = parsed.origin.into();
         Ok(ir)
     }
 
@@ -101,7 +113,9 @@ impl Ir {
             module,
             owns_module,
             handles: OnceCell::new(),
+            origin: Rc::default(),
             lost_debug_info: false,
+            is_changed: false,
             bitcode: None,
             text: None,
             context,
@@ -126,18 +140,27 @@ impl Ir {
         if self.triple().is_empty() {
             self.raw().set_triple(c"amdgcn-amd-amdhsa");
             parse::complete_layout(self.raw());
-            (self.bitcode, self.text) = (None, None);
+            self.note_change();
         }
     }
 
     /// Makes every function one for this processor, with its default features.
     pub fn retarget(&mut self, cpu: &str) {
-        let attribute = self.raw().context().string_attribute("target-cpu", cpu);
         for function in self.raw().functions().filter(|function| function.first_block().is_some()) {
-            function.add_attribute(FUNCTION, attribute);
+            function.set_string_attribute("target-cpu", lds_model::processors::successor(cpu));
             function.remove_string_attribute("target-features");
         }
-        (self.bitcode, self.text) = (None, None);
+        self.note_change();
+    }
+
+    pub(crate) fn note_change(&mut self) {
+        (self.bitcode, self.text, self.is_changed) = (None, None, true);
+        self.handles.take();
+    }
+
+    /// Whether anything has been done to the module since it was parsed.
+    pub fn is_changed(&self) -> bool {
+        self.is_changed
     }
 
     /// Whether parsing dropped debug info that was invalid or too old, as LLVM's tools do with a warning.
@@ -171,9 +194,8 @@ impl Ir {
     }
 
     fn emit(&mut self, module: &Module, plan: &Plan) -> Result<FxHashSet<Val>, EmitError> {
-        (self.bitcode, self.text) = (None, None);
         let result = emit::apply(self.raw(), self.handles(), module, plan);
-        self.handles.take();
+        self.note_change();
         result
     }
 
@@ -190,12 +212,40 @@ impl Ir {
 
     /// The module as bitcode. Bitcode that nothing has changed comes back as it was given.
     pub fn to_bitcode(&self) -> Vec<u8> {
-        self.bitcode.as_deref().map_or_else(|| self.raw().bitcode(), <[u8]>::to_vec)
+        self.bitcode.as_deref().map_or_else(|| self.as_it_came(Mod::bitcode), <[u8]>::to_vec)
     }
 
     /// The module as text. Our own output comes back as it was given, if nothing has changed it.
     pub fn to_text(&self) -> String {
-        self.text.as_deref().map_or_else(|| self.raw().print(), str::to_owned)
+        self.text.as_deref().map_or_else(|| self.as_it_came(Mod::print), str::to_owned)
+    }
+
+    /// The module as bitcode or as text, for `release` or else for what wrote it. An older release gets text, as
+    /// bitcode does not go backwards. `cpu` is the processor of kernels that name none.
+    pub fn to_bytes(
+        &self,
+        as_bitcode: bool,
+        release: Option<Release>,
+        cpu: Option<&str>,
+    ) -> Result<Vec<u8>, WriteError> {
+        Ok(match (release, as_bitcode) {
+            (Some(release), _) if !release.is_own() => {
+                dialect::write_for(self.clone().raw(), &self.origin, release, cpu)?.into()
+            }
+            (Some(_), true) if self.origin.is_newer() => self.raw().bitcode(),
+            (Some(_), false) if self.origin.is_newer() => self.raw().print().into(),
+            (_, true) => self.to_bitcode(),
+            (_, false) => self.to_text().into(),
+        })
+    }
+
+    fn as_it_came<T>(&self, write: fn(Mod) -> T) -> T {
+        if !self.origin.is_newer() {
+            return write(self.raw());
+        }
+        let copy = self.clone();
+        self.origin.restore_triple(copy.raw());
+        write(copy.raw())
     }
 
     /// Runs LLVM's verifier.
@@ -231,7 +281,8 @@ impl Ir {
 impl Clone for Ir {
     fn clone(&self) -> Self {
         let mut copy = Self::new(self.raw().copy(), true, self.context.clone());
-        copy.lost_debug_info = self.lost_debug_info;
+        (copy.lost_debug_info, copy.is_changed) = (self.lost_debug_info, self.is_changed);
+        copy.origin = self.origin.clone();
         (copy.bitcode, copy.text) = (self.bitcode.clone(), self.text.clone());
         copy
     }

@@ -2,16 +2,23 @@
 #![allow(unsafe_code)]
 
 mod backend;
+mod container;
+mod dialect;
 mod emit;
 mod ir;
 mod listing;
 mod parse;
 mod raw;
 mod read;
+mod resize;
+mod tokens;
 
 pub use backend::{BackendError, Compilation, Compiled};
+pub use container::{UnpackError, is_bitcode, unpack};
+pub use dialect::{Reading, Release, WriteError};
 pub use emit::EmitError;
 pub use ir::{Ir, Item, SourceLocation};
 pub use listing::Listing;
 pub use parse::{ReadError, ReadErrorKind};
 pub use raw::process::{llvm_version, on_fatal_error};
+pub use resize::ResizeError;

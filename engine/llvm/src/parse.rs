@@ -1,5 +1,7 @@
 //! From bytes to a verified module, or to the reason why they are not one.
 
+use crate::container::is_bitcode;
+use crate::dialect::{Origin, Reading, floats, newer, retired};
 use crate::raw::{Ctx, Mod, process};
 use std::ffi::CStr;
 
@@ -53,7 +55,9 @@ impl ReadError {
             }
             ReadErrorKind::Damaged(_) => "the file may be cut short: build or copy it again".into(),
             ReadErrorKind::Newer { .. } => format!("compile the source with clang {llvm} or older"),
-            ReadErrorKind::Object => format!("compile the source to device IR with {DEVICE_IR}"),
+            ReadErrorKind::Object => {
+                format!("compile the source with `-fgpu-rdc`, or to device IR with {DEVICE_IR}")
+            }
             ReadErrorKind::Archive => {
                 format!("extract its bitcode with `llvm-ar-{llvm} x`, and join it with `llvm-link-{llvm}`")
             }
@@ -79,21 +83,36 @@ impl ReadErrorKind {
 /// A verified module.
 pub struct Parsed {
     pub module: Mod,
+    pub origin: Origin,
     pub lost_debug_info: bool,
     /// The input is bitcode, and nothing in it had to be put right.
     pub is_exact_bitcode: bool,
 }
 
 /// After an error, the context frees what was parsed.
-pub fn parse(context: Ctx, bytes: &[u8]) -> Result<Parsed, ReadErrorKind> {
+pub fn parse(context: Ctx, bytes: &[u8], reading: &Reading) -> Result<Parsed, ReadErrorKind> {
+    read(context, bytes, reading).map_err(|error| {
+        let producer = match is_bitcode(bytes) {
+            true => newer::bitcode_producer(bytes),
+            false => newer::text_producer(&String::from_utf8_lossy(bytes)),
+        };
+        let message = match &error {
+            ReadErrorKind::Syntax { message, line, .. } => format!("line {line}: {message}"),
+            ReadErrorKind::Invalid(message) | ReadErrorKind::Damaged(message) => message.clone(),
+            _ => return error,
+        };
+        producer.map_or(error, |producer| ReadErrorKind::Newer { producer, message })
+    })
+}
+
+fn read(context: Ctx, bytes: &[u8], reading: &Reading) -> Result<Parsed, ReadErrorKind> {
     process::leave_debug_info_unchecked();
     context.silence();
-    let is_bitcode = bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B");
-    let module = if is_bitcode {
-        context.parse(bytes).map_err(|message| bitcode_error(&message))?
-    } else {
-        parse_text(context, bytes)?
+    let module = match is_bitcode(bytes) {
+        true => context.parse(bytes).map_err(|message| bitcode_error(&message))?,
+        false => parse_text(context, bytes, reading)?,
     };
+    let origin = Origin::adopt(module, reading.triple.as_deref());
     let got_layout = complete_layout(module);
     let outdated = !module.has_current_debug_version() && module.strip_debug_info();
     let lost_debug_info = match module.verify() {
@@ -101,7 +120,8 @@ pub fn parse(context: Ctx, bytes: &[u8]) -> Result<Parsed, ReadErrorKind> {
         Err(_) if module.strip_debug_info() && module.verify().is_ok() => true,
         Err(message) => return Err(ReadErrorKind::Invalid(first_lines(&message))),
     };
-    Ok(Parsed { module, lost_debug_info, is_exact_bitcode: is_bitcode && !got_layout && !lost_debug_info })
+    let is_exact_bitcode = is_bitcode(bytes) && !got_layout && !lost_debug_info && !origin.is_adapted;
+    Ok(Parsed { module, origin, lost_debug_info, is_exact_bitcode })
 }
 
 /// Gives an AMDGCN module the layout that `llc` would, if its own is missing or partial, and says so.
@@ -119,15 +139,21 @@ pub fn first_lines(report: &str) -> String {
     report.lines().take(8).collect::<Vec<_>>().join("\n")
 }
 
-fn parse_text(context: Ctx, bytes: &[u8]) -> Result<Mod, ReadErrorKind> {
+fn parse_text(context: Ctx, bytes: &[u8], reading: &Reading) -> Result<Mod, ReadErrorKind> {
     let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
     if let Some(kind) = other_format(text) {
         return Err(kind);
     }
     // The parser takes omitted alignments from the layout, so it must know that first. The text's own wins.
     let layout = if is_for_amdgcn(text) { AMDGCN_LAYOUT.to_bytes() } else { b"" };
-    let input = [b"target datalayout = \"", layout, b"\"\n", text].concat();
-    context.parse(&input).map_err(|message| text_error(&message, text, bytes.len() - text.len()))
+    let parse = |text: &[u8]| context.parse(&[b"target datalayout = \"", layout, b"\"\n", text].concat());
+    let kept = reading.release.and_then(|release| retired::hide(std::str::from_utf8(text).ok()?, release));
+    let first = kept.as_deref().map_or(text, str::as_bytes);
+    let parsed = parse(first).or_else(|message| {
+        let respelled = std::str::from_utf8(first).ok().and_then(floats::respell);
+        respelled.map_or(Err(message), |text| parse(text.as_bytes()))
+    });
+    parsed.map_err(|message| text_error(&message, text, bytes.len() - text.len()))
 }
 
 /// Whether the text names an AMDGCN triple, or none.
@@ -135,7 +161,7 @@ fn is_for_amdgcn(text: &[u8]) -> bool {
     let triple = text.split(|&byte| byte == b'\n').find_map(|line| {
         line.trim_ascii_start().strip_prefix(b"target")?.trim_ascii_start().strip_prefix(b"triple")
     });
-    triple.is_none_or(|triple| find(triple, "\"amdgcn").is_some())
+    triple.is_none_or(|triple| find(triple, "\"amdg").is_some())
 }
 
 fn find(bytes: &[u8], text: &str) -> Option<usize> {
@@ -163,12 +189,7 @@ fn split(message: &str) -> (&str, &str) {
 
 fn bitcode_error(message: &str) -> ReadErrorKind {
     let (_, cause) = split(message);
-    let (cause, rest) = cause.split_once(" (Producer: '").unwrap_or((cause, ""));
-    let producer = rest.split('\'').next().unwrap_or_default();
-    match producer.strip_prefix("LLVM").map(str::trim).filter(|version| is_newer(version)) {
-        Some(version) => ReadErrorKind::Newer { producer: format!("LLVM {version}"), message: cause.into() },
-        None => ReadErrorKind::Damaged(cause.into()),
-    }
+    ReadErrorKind::Damaged(cause.split(" (Producer: '").next().unwrap_or_default().into())
 }
 
 fn text_error(message: &str, text: &[u8], skipped: usize) -> ReadErrorKind {
@@ -177,30 +198,7 @@ fn text_error(message: &str, text: &[u8], skipped: usize) -> ReadErrorKind {
     // The first line that LLVM saw is the layout.
     let line = usize::max(numbers.next().unwrap_or(1), 2) - 1;
     let column = numbers.next().unwrap_or(1).max(1);
-    if let Some(version) = clang_version(text).filter(|version| is_newer(version)) {
-        return ReadErrorKind::Newer {
-            producer: format!("clang {version}"),
-            message: format!("line {line}: {cause}"),
-        };
-    }
     let start: usize = text.split_inclusive(|&byte| byte == b'\n').take(line - 1).map(<[u8]>::len).sum();
     let offset = skipped + (start + column - 1).min(text.len());
     ReadErrorKind::Syntax { message: cause.into(), line, column, offset }
-}
-
-/// The version that `!llvm.ident` or the debug info gives.
-fn clang_version(text: &[u8]) -> Option<String> {
-    const LEAD: &str = "clang version ";
-    let rest = &text[find(text, LEAD)? + LEAD.len()..];
-    Some(
-        rest.iter()
-            .take_while(|&&byte| byte.is_ascii_digit() || byte == b'.')
-            .map(|&byte| byte as char)
-            .collect(),
-    )
-}
-
-fn is_newer(version: &str) -> bool {
-    let major = version.split('.').next().and_then(|major| major.parse::<u32>().ok());
-    major.is_some_and(|major| major > process::version()[0])
 }

@@ -5,6 +5,7 @@ mod ids;
 pub mod intrinsics;
 pub mod ir;
 pub mod plan;
+pub mod processors;
 pub mod types;
 
 pub use ids::*;

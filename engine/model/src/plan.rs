@@ -168,6 +168,8 @@ pub enum Edit {
     Uninitialise { variable: GlobalId },
     /// A `getelementptr` may now leave its variable, so it loses its promises not to.
     Unbound { inst: InstId },
+    /// A variable's bytes are no longer in the order that its debug info describes.
+    Rearranged { variable: GlobalId },
     /// Gives a variable this type, whether or not new code names it.
     Declare(Declared),
 }

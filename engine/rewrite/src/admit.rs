@@ -7,13 +7,15 @@ use lds_model::ir::{ConstantKind, Role};
 
 /// Refuses a module with the target triple of another architecture.
 pub fn check_triple(triple: &str) -> Result<(), Diagnosis> {
-    let found = match triple {
+    let (found, help) = match triple {
         triple if triple.starts_with("amdgcn") => return Ok(()),
-        "" => "it has no target triple".to_owned(),
-        triple => format!("its target triple is `{triple}`"),
+        "" => ("it has no target triple".to_owned(), "if it is one, give `--mtriple amdgcn-amd-amdhsa`"),
+        triple => (
+            format!("its target triple is `{triple}`"),
+            "pass the device side, as from `clang --offload-device-only -emit-llvm`",
+        ),
     };
-    Err(Diagnosis::error("not-amdgpu", format!("not an AMDGPU (amdgcn) module: {found}"))
-        .with_help("pass the device side, as from `clang --offload-device-only -emit-llvm`"))
+    Err(Diagnosis::error("not-amdgpu", format!("not an AMDGPU (amdgcn) module: {found}")).with_help(help))
 }
 
 /// Refuses a module that names a variable where no run-time address can stand.

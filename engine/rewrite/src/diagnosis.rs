@@ -17,6 +17,7 @@ struct Parts {
     message: String,
     help: Option<String>,
     function: Option<FunctionId>,
+    is_about_absent_name: bool,
     label: Option<(NamedSource<Arc<str>>, LabeledSpan)>,
     related: Vec<Diagnosis>,
 }
@@ -30,6 +31,7 @@ impl Diagnosis {
             message,
             help: None,
             function: None,
+            is_about_absent_name: false,
             label: None,
             related: vec![],
         }))
@@ -53,6 +55,16 @@ impl Diagnosis {
     pub(crate) fn about(mut self, function: FunctionId) -> Self {
         self.0.function = Some(function);
         self
+    }
+
+    pub(crate) fn about_absent_name(mut self) -> Self {
+        self.0.is_about_absent_name = true;
+        self
+    }
+
+    /// Whether it only says that the settings name something which this module lacks. Another module may have it.
+    pub fn is_about_absent_name(&self) -> bool {
+        self.0.is_about_absent_name
     }
 
     pub(crate) fn at_rule(self, sources: &Sources, span: Span, label: impl Into<String>) -> Self {

@@ -114,7 +114,7 @@ impl Layout {
             ty = if position > 0 { ty.element() } else { ty };
             match index.number() {
                 Some(number) => {
-                    let number = signed(number as u64, self.part(index.ty())?.bits) as u64;
+                    let number = signed(number as u64, index.ty().width().min(64) as u8) as u64;
                     offsets.constant = offsets.constant.wrapping_add(number.wrapping_mul(self.size(ty)));
                 }
                 None => offsets.scaled.push((index, self.size(ty))),

@@ -7,11 +7,9 @@ pub use assembly::Compiled;
 use crate::Ir;
 use crate::raw::child::in_child;
 use crate::raw::codegen::Backend;
-use crate::raw::{Link, Mod, Val};
+use crate::raw::{Link, Mod};
 use std::ffi::CStr;
 
-/// The calling conventions `spir_kernel` and `amdgpu_kernel`.
-const KERNEL_CONVENTIONS: [u32; 2] = [76, 91];
 /// Stops after the load and store vectoriser, as later passes rewrite barriers and control flow for the machine.
 /// Kernels keep their parameters.
 const PREPARE: [&CStr; 3] = [
@@ -94,9 +92,8 @@ impl BackendError {
 /// Makes the other kernels declarations, and lets the functions that only they call go. Says whether there were any.
 fn drop_other_kernels(module: Mod, kept: &[&str]) -> bool {
     let kept: rustc_hash::FxHashSet<_> = kept.iter().copied().collect();
-    let is_kernel = |function: &Val| KERNEL_CONVENTIONS.contains(&function.convention());
     let (mut kernels, functions): (Vec<_>, Vec<_>) =
-        module.functions().filter(|function| function.first_block().is_some()).partition(is_kernel);
+        module.functions().filter(|function| function.first_block().is_some()).partition(|it| it.is_kernel());
     kernels.retain(|kernel| !kept.contains(&*kernel.name()));
     for &kernel in &kernels {
         let declaration = module.add_function(c"", kernel.value_type());

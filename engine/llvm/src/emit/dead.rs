@@ -3,7 +3,7 @@
 use super::constants::{each_user, is_object};
 use super::error::{Result, still_used};
 use super::{Emitter, OrderedMap, OrderedSet};
-use crate::raw::{Kind, Link, Opcode, Val};
+use crate::raw::{Kind, Link, Mod, Opcode, OwnedBuilder, Val};
 use lds_model::FunctionId;
 use lds_model::types::space;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,8 +47,8 @@ impl Emitter<'_> {
         let stays = |entry: Val| {
             !dead.contains(&entry) && !holders.contains(&entry) && !outdated.contains(&strip_cast(entry))
         };
-        self.update_list(LISTS[0], stays, &[]);
-        self.update_list(LISTS[1], stays, &kept);
+        update_list(self.target, LISTS[0], stays, &[]);
+        update_list(self.target, LISTS[1], stays, &kept);
         for &(old, new) in &self.globals.superseded {
             old.replace_uses(new);
             old.delete();
@@ -98,30 +98,35 @@ impl Emitter<'_> {
         dead.extend(self.target.aliases().filter(|alias| holders.contains(alias)));
         Ok((dead, holders))
     }
+}
 
-    /// A list's length is part of its type, so a changed one is a new variable.
-    fn update_list(&self, name: &CStr, stays: impl Fn(Val) -> bool, additions: &[Val]) {
-        let list = self.target.variable(name);
-        let old: Vec<Val> = list.and_then(Val::initializer).into_iter().flat_map(Val::operands).collect();
-        let pointer = list.map_or(self.context.pointer(space::FLAT), |list| list.value_type().element());
-        let cast = |&variable: &Val| self.builder.cast(Opcode::LLVMAddrSpaceCast, variable, pointer);
-        let remaining = old.iter().copied().filter(|&entry| stays(entry));
-        if additions.is_empty() && remaining.clone().count() == old.len() {
-            return;
-        }
-        let entries = Vec::from_iter(remaining.chain(additions.iter().map(cast)).collect::<OrderedSet<_>>());
-        let list_space = list.map_or(space::FLAT, |list| list.ty().space());
-        list.inspect(|list| list.delete());
-        if !entries.is_empty() {
-            let ty = pointer.array(entries.len() as u64);
-            let list = self.target.add_variable(ty, name, list_space);
-            list.set_initializer(Some(ty.aggregate(&entries)));
-            list.set_linkage(Link::LLVMAppendingLinkage);
-            list.set_section(c"llvm.metadata");
-        }
-        // Else the old array would be made anew for each of its entries that is replaced.
-        old.first().inspect(|entry| entry.drop_unused_constants());
+/// Keeps later passes from deleting these globals.
+pub fn keep_alive(module: Mod, globals: &[Val]) {
+    update_list(module, LISTS[1], |_| true, globals);
+}
+
+/// A list's length is part of its type, so a changed one is a new variable.
+fn update_list(module: Mod, name: &CStr, stays: impl Fn(Val) -> bool, additions: &[Val]) {
+    let (list, builder) = (module.variable(name), OwnedBuilder::new(module.context()));
+    let old: Vec<Val> = list.and_then(Val::initializer).into_iter().flat_map(Val::operands).collect();
+    let pointer = list.map_or(module.context().pointer(space::FLAT), |list| list.value_type().element());
+    let cast = |&variable: &Val| builder.cast(Opcode::LLVMAddrSpaceCast, variable, pointer);
+    let remaining = old.iter().copied().filter(|&entry| stays(entry));
+    if additions.is_empty() && remaining.clone().count() == old.len() {
+        return;
     }
+    let entries = Vec::from_iter(remaining.chain(additions.iter().map(cast)).collect::<OrderedSet<_>>());
+    let list_space = list.map_or(space::FLAT, |list| list.ty().space());
+    list.inspect(|list| list.delete());
+    if !entries.is_empty() {
+        let ty = pointer.array(entries.len() as u64);
+        let list = module.add_variable(ty, name, list_space);
+        list.set_initializer(Some(ty.aggregate(&entries)));
+        list.set_linkage(Link::LLVMAppendingLinkage);
+        list.set_section(c"llvm.metadata");
+    }
+    // Else the old array would be made anew for each of its entries that is replaced.
+    old.first().inspect(|entry| entry.drop_unused_constants());
 }
 
 fn strip_cast(entry: Val) -> Val {

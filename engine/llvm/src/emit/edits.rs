@@ -128,6 +128,7 @@ fn position(edit: &Edit) -> Option<(Option<InstId>, u8)> {
         | Edit::Moved { .. }
         | Edit::Uninitialise { .. }
         | Edit::Unbound { .. }
+        | Edit::Rearranged { .. }
         | Edit::Declare(_) => None,
     }
 }

@@ -3,7 +3,7 @@
 use super::Emitter;
 use super::error::{Result, alignment, unsupported};
 use super::needs::Needs;
-use crate::raw::{FUNCTION, IN_BOUNDS, Link, Ty, Val, attribute_kind};
+use crate::raw::{Builder, FUNCTION, IN_BOUNDS, Link, Mod, Ty, Val, attribute_kind};
 use crate::read::{ADDRESS, CONTENTS, KERNEL_ID};
 use lds_model::FunctionId;
 use lds_model::intrinsics::MARKER;
@@ -15,6 +15,7 @@ use std::ffi::{CStr, CString};
 
 /// Follows the kernel's name in that of its frame.
 pub const FRAME_SUFFIX: &str = ".lds.frame";
+pub const LDS_SIZE: &str = "amdgpu-lds-size";
 
 /// `memory(inaccessiblemem: readwrite)`: enough to keep a call from being deleted.
 const ONLY_INACCESSIBLE_MEMORY: u64 = 0b11 << 2;
@@ -24,7 +25,7 @@ const BASE_ALIGN: u64 = 16;
 /// The globals that stand for a kernel's LDS.
 #[derive(Clone, Copy, Default)]
 pub struct Areas {
-    frame: Option<Val>,
+    pub frame: Option<Val>,
     dynamic: Option<Val>,
 }
 
@@ -39,7 +40,7 @@ impl Emitter<'_> {
                 Some(_) => format!("{0},{0}", frame.size),
                 None => frame.size.to_string(),
             };
-            kernel.add_attribute(FUNCTION, self.context.string_attribute("amdgpu-lds-size", &size));
+            kernel.set_string_attribute(LDS_SIZE, &size);
             let areas = Areas {
                 frame: (frame.size > 0).then(|| self.declare_frame(frame)).transpose()?,
                 dynamic: frame.dynamic_align.map(|align| self.declare_dynamic(frame, align)).transpose()?,
@@ -66,6 +67,8 @@ impl Emitter<'_> {
             let kind = self.context.kind(CONTENTS);
             earlier.attachment(kind).inspect(|contents| variable.attach(kind, contents.as_metadata()));
             variable.set_align(variable.align().max(earlier.align()));
+            super::debugger::descriptions(earlier)
+                .for_each(|description| variable.add_debug_info(description));
             self.globals.superseded.push((earlier, variable));
         }
         if !self.module.places_declarations() {
@@ -101,8 +104,7 @@ impl Emitter<'_> {
     }
 
     fn set_address_of(&self, variable: Val, address: u64, align: u64) -> Result {
-        let range = [address, address + 1].map(|bound| self.context.number(bound));
-        variable.attach(self.context.kind(ADDRESS), self.context.node(&range));
+        set_address(variable, address);
         variable.set_align(alignment(align.max(1))?);
         Ok(())
     }
@@ -193,16 +195,35 @@ impl Emitter<'_> {
         }
         for (kernel, variable) in marks {
             if present.insert((self.function(kernel), variable)) {
-                let nothing = self.intrinsic(MARKER, self.context.void(), &[])?;
                 let entry = self.entry(kernel)?;
                 self.builder.before(entry);
-                // A bundle alone counts as writing all memory, which would turn scalar loads into vector loads.
-                let effects = self.context.attribute(attribute_kind("memory"), ONLY_INACCESSIBLE_MEMORY);
-                self.builder
-                    .call_with_bundle(nothing, "ExplicitUse", variable)
-                    .add_attribute(FUNCTION, effects);
+                explicit_use(self.target, self.builder, variable);
             }
         }
         Ok(())
     }
+}
+
+/// Names a variable in a call that emits nothing.
+pub fn explicit_use(module: Mod, builder: Builder, variable: Val) {
+    let (context, name) = (module.context(), CString::new(MARKER).expect("it has no zero byte"));
+    let nothing =
+        module.function(&name).unwrap_or_else(|| module.add_function(&name, context.void().function(&[])));
+    // A bundle alone counts as writing all memory, which would turn scalar loads into vector loads.
+    let effects = context.attribute(attribute_kind("memory"), ONLY_INACCESSIBLE_MEMORY);
+    builder.call_with_bundle(nothing, "ExplicitUse", variable).add_attribute(FUNCTION, effects);
+}
+
+pub fn set_address(variable: Val, address: u64) {
+    let context = variable.ty().context();
+    variable.attach(
+        context.kind(ADDRESS),
+        context.node(&[address, address + 1].map(|bound| context.number(bound))),
+    );
+}
+
+/// The bytes that a kernel says it has.
+pub fn frame_size(kernel: Val) -> u64 {
+    let stated = kernel.string_attribute(LDS_SIZE).unwrap_or_default();
+    stated.split(',').next().and_then(|least| least.trim().parse().ok()).unwrap_or(0)
 }

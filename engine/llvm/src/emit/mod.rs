@@ -5,6 +5,7 @@ mod barriers;
 mod blocks;
 mod constants;
 mod dead;
+mod debugger;
 mod edits;
 mod effects;
 mod error;
@@ -21,9 +22,11 @@ mod uses;
 mod variables;
 mod zero;
 
+pub use dead::keep_alive;
 pub use error::EmitError;
+pub use frames::{FRAME_SUFFIX, LDS_SIZE, explicit_use, frame_size, set_address};
 
-use crate::raw::{Builder, Ctx, Mod, Ty, Val};
+use crate::raw::{Builder, Ctx, Mod, OwnedBuilder, Ty, Val};
 use crate::read::Handles;
 use error::Result;
 use indexmap::{IndexMap, IndexSet};
@@ -65,15 +68,14 @@ struct Emitter<'a> {
 /// erased, whose addresses new ones may have taken.
 pub fn apply(target: Mod, handles: &Handles, module: &Module, plan: &Plan) -> Result<FxHashSet<Val>> {
     let context = target.context();
-    // SAFETY: the context outlives this reference.
-    let owner = unsafe { inkwell::context::ContextRef::new(context.0) }.create_builder();
+    let builder = OwnedBuilder::new(context);
     let mut emitter = Emitter {
         module,
         plan,
         handles,
         target,
         context,
-        builder: Builder(owner.as_mut_ptr()),
+        builder: *builder,
         is_openmp: target.has_flag("openmp"),
         types: terms::llvm_types(&plan.types, handles, context),
         canonical: terms::canonical(plan),
@@ -104,6 +106,7 @@ impl Emitter<'_> {
     fn run(&mut self) -> Result {
         self.set_attributes();
         self.declare_frames()?;
+        self.locate_for_debugger();
         self.number_kernels();
         self.take_back_promises()?;
         self.add_alias_scopes();

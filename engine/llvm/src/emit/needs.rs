@@ -177,9 +177,6 @@ impl Emitter<'_> {
     }
 }
 
-/// From gfx9 on. Older names have a 6, 7 or 8 there, or are code names.
 fn has_aperture_registers(function: Val) -> bool {
-    let strings = function.attributes(FUNCTION).into_iter().filter(|attribute| attribute.is_string());
-    let mut named = strings.map(|attribute| attribute.strings());
-    named.any(|(name, cpu)| name == "target-cpu" && (cpu.starts_with("gfx9") || cpu.starts_with("gfx1")))
+    function.string_attribute("target-cpu").is_some_and(|cpu| !lds_model::processors::is_before_gfx9(&cpu))
 }

@@ -1,7 +1,6 @@
 //! A module's text, with the place of each global, function and instruction in it.
 
 mod outline;
-mod tokens;
 
 use crate::Item;
 use lds_model::ir::{Function, Module, Value};

@@ -1,6 +1,6 @@
 //! Finds the globals, functions and instructions in LLVM's text, without parsing them.
 
-use super::tokens::{Token, tokens};
+use crate::tokens::{Token, tokens};
 use lds_model::ir::Op;
 use std::ops::Range;
 

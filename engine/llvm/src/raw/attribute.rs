@@ -69,6 +69,20 @@ impl Val {
         unsafe { remove(self.0, place, kind) }
     }
 
+    /// The value of one of a function's own attributes.
+    pub fn string_attribute(self, name: &str) -> Option<String> {
+        // SAFETY: the length is the name's.
+        let found = unsafe {
+            LLVMGetStringAttributeAtIndex(self.0, FUNCTION, name.as_ptr().cast(), name.len() as u32)
+        };
+        // SAFETY: it is a string attribute.
+        (!found.is_null()).then(|| text(|length| unsafe { LLVMGetStringAttributeValue(found, length) }))
+    }
+
+    pub fn set_string_attribute(self, name: &str, value: &str) {
+        self.add_attribute(FUNCTION, self.ty().context().string_attribute(name, value));
+    }
+
     /// Of the function's own attributes.
     pub fn remove_string_attribute(self, name: &str) {
         let remove = if self.is_instruction() {

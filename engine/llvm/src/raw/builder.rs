@@ -13,6 +13,31 @@ macro_rules! builds {
     )*};
 }
 
+/// A builder that is freed with this value.
+pub struct OwnedBuilder(Builder);
+
+impl OwnedBuilder {
+    pub fn new(context: Ctx) -> Self {
+        // SAFETY: the context is live.
+        Self(Builder(unsafe { LLVMCreateBuilderInContext(context.0) }))
+    }
+}
+
+impl std::ops::Deref for OwnedBuilder {
+    type Target = Builder;
+
+    fn deref(&self) -> &Builder {
+        &self.0
+    }
+}
+
+impl Drop for OwnedBuilder {
+    fn drop(&mut self) {
+        // SAFETY: it is ours.
+        unsafe { LLVMDisposeBuilder(self.0.0) }
+    }
+}
+
 impl Builder {
     calls! {
         /// New instructions take the debug location of `inst`.

@@ -16,8 +16,26 @@ impl Ctx {
     }
 }
 
+impl Mod {
+    /// A `DIExpression`.
+    pub fn debug_expression(self, operations: &[u64]) -> Md {
+        // SAFETY: the length is the list's, and the node belongs to the context.
+        unsafe {
+            let builder = LLVMCreateDIBuilder(self.0);
+            let node =
+                LLVMDIBuilderCreateExpression(builder, operations.as_ptr().cast_mut(), operations.len());
+            LLVMDisposeDIBuilder(builder);
+            Md(node)
+        }
+    }
+}
+
 impl Val {
     calls! {
+        /// Of a variable. It joins those that are there.
+        fn add_debug_info(description: Md) = LLVMGlobalAddDebugInfo;
+        /// Of a node.
+        fn set_item(index: u32, item: Md) = LLVMReplaceMDNodeOperandWith;
         /// Of an instruction.
         fn metadata(kind: u32) -> Option<Val> = LLVMGetMetadata;
         fn is_node() -> bool = LLVMIsAMDNode;

@@ -63,10 +63,12 @@ mod ty;
 mod value;
 
 pub use attribute::{FUNCTION, attribute_kind};
+pub use builder::OwnedBuilder;
 pub use inkwell::llvm_sys::{
     LLVMAtomicOrdering as AtomicOrdering, LLVMGEPFlagInBounds as IN_BOUNDS, LLVMIntPredicate as IntPredicate,
     LLVMLinkage as Link, LLVMOpcode as Opcode, LLVMTypeKind as Shape, LLVMValueKind as Kind,
 };
+pub use value::{AMDGPU_KERNEL, intrinsic_named};
 
 use inkwell::llvm_sys::core::LLVMDisposeMessage;
 use inkwell::llvm_sys::prelude::*;

@@ -3,7 +3,8 @@
 use super::*;
 use inkwell::llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 use inkwell::llvm_sys::core::*;
-use inkwell::llvm_sys::{bit_writer, debuginfo, ir_reader, target};
+use inkwell::llvm_sys::transforms::pass_builder::LLVMRunPassesOnFunction;
+use inkwell::llvm_sys::{bit_writer, debuginfo, error, ir_reader, target};
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{InitializationConfig, Target, TargetMachine, TargetMachineOptions, TargetTriple};
 use std::ffi::c_void;
@@ -56,10 +57,13 @@ impl Mod {
         fn set_layout(layout: &CStr) = LLVMSetDataLayout;
         fn print() -> String = LLVMPrintModuleToString;
         fn copy() -> Mod = LLVMCloneModule;
+        /// Frees a copy.
+        fn dispose() = LLVMDisposeModule;
         fn debug_version() -> u32 = debuginfo::LLVMGetModuleDebugMetadataVersion;
         /// Whether there was any.
         fn strip_debug_info() -> bool = debuginfo::LLVMStripModuleDebugInfo;
         fn first_variable() -> Option<Val> = LLVMGetFirstGlobal;
+        fn last_variable() -> Option<Val> = LLVMGetLastGlobal;
         fn first_alias() -> Option<Val> = LLVMGetFirstGlobalAlias;
         fn first_function() -> Option<Val> = LLVMGetFirstFunction;
     }
@@ -74,6 +78,12 @@ impl Mod {
 
     pub fn functions(self) -> impl Iterator<Item = Val> {
         successors(self.first_function(), |function| function.next_function())
+    }
+
+    /// Adds a line to the module's own assembly.
+    pub fn append_assembly(self, line: &str) {
+        // SAFETY: the length is the line's.
+        unsafe { LLVMAppendModuleInlineAsm(self.0, line.as_ptr().cast(), line.len()) }
     }
 
     pub fn has_flag(self, name: &str) -> bool {
@@ -122,6 +132,25 @@ impl Mod {
             });
             LLVMDisposeMemoryBuffer(buffer);
             bitcode
+        }
+    }
+}
+
+impl Val {
+    /// Runs a pass on this function alone.
+    pub fn run_pass(self, pass: &CStr, machine: &TargetMachine) -> Result<(), String> {
+        let options = PassBuilderOptions::create();
+        // SAFETY: all arguments are live, and an error's message is copied before it is freed.
+        unsafe {
+            let failure =
+                LLVMRunPassesOnFunction(self.0, pass.as_ptr(), machine.as_mut_ptr(), options.as_mut_ptr());
+            if failure.is_null() {
+                return Ok(());
+            }
+            let raw = error::LLVMGetErrorMessage(failure);
+            let message = String::from_raw(raw.cast_const());
+            error::LLVMDisposeErrorMessage(raw);
+            Err(message)
         }
     }
 }

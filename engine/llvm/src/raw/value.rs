@@ -5,6 +5,10 @@ use inkwell::llvm_sys::comdat::LLVMGetComdat;
 use inkwell::llvm_sys::core::*;
 use std::iter::successors;
 
+/// Calling conventions.
+pub const AMDGPU_KERNEL: u32 = 91;
+const SPIR_KERNEL: u32 = 76;
+
 impl Val {
     calls! {
         /// Constants that the C API has no kind for pass as instructions.
@@ -73,6 +77,10 @@ impl Val {
     pub fn name(self) -> String {
         // SAFETY: any value may be asked.
         text(|length| unsafe { LLVMGetValueName2(self.0, length) })
+    }
+
+    pub fn is_kernel(self) -> bool {
+        matches!(self.convention(), AMDGPU_KERNEL | SPIR_KERNEL)
     }
 
     pub fn assembly(self) -> String {
@@ -150,4 +158,10 @@ impl Blk {
     pub fn insts(self) -> impl Iterator<Item = Val> {
         successors(self.first(), |inst| inst.next())
     }
+}
+
+/// The number of the intrinsic with this name, or 0.
+pub fn intrinsic_named(name: &str) -> u32 {
+    // SAFETY: the length is the name's.
+    unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) }
 }

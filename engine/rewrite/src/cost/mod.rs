@@ -133,7 +133,8 @@ impl CostModel {
     /// The figures for a processor, which may carry features: `gfx90a:xnack+`.
     pub fn target(&self, cpu: &str) -> Option<&Target> {
         let cpu = cpu.split(':').next().unwrap_or(cpu);
-        self.targets.iter().find(|target| target.cpus.iter().any(|known| known == cpu))
+        let named = |cpu| self.targets.iter().find(|target| target.cpus.iter().any(|known| known == cpu));
+        named(cpu).or_else(|| named(lds_model::processors::successor(cpu)))
     }
 
     /// What to do about a processor that [`Self::target`] does not know.

@@ -140,7 +140,8 @@ impl Kernel {
         };
         apply_settings(&mut budget, &function.name, cost)?;
         let understated = least.unwrap_or(0) < reached.placed_end;
-        let (cpu, reads_static_size) = (cpu.to_owned(), reached.static_size);
+        let (cpu, reads_static_size) =
+            (lds_model::processors::successor(cpu).to_owned(), reached.static_size);
         Ok(Self {
             function: id,
             cpu,

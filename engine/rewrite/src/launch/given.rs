@@ -80,6 +80,7 @@ impl Given {
             let message = format!("{origin} gives argument `{name}`, but its kernels have no such parameter");
             warnings.push(
                 Diagnosis::warning("launch", message)
+                    .about_absent_name()
                     .with_help("give its name in the IR, or its index from 0"),
             );
         }
@@ -89,7 +90,7 @@ impl Given {
 
 fn unmatched_warning(unmatched: &Unmatched) -> Diagnosis {
     let kind = if unmatched.is_foreign { "foreign-launch" } else { "launch" };
-    let warning = Diagnosis::warning(kind, format!("{}: {unmatched}", unmatched.origin));
+    let warning = Diagnosis::warning(kind, format!("{}: {unmatched}", unmatched.origin)).about_absent_name();
     unmatched.help().into_iter().fold(warning, |warning, help| warning.with_help(help.to_string()))
 }
 

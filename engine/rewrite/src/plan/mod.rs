@@ -74,8 +74,12 @@ pub(crate) fn code_only(analysis: &Analysis) -> Result<Plan, Diagnosis> {
 pub(crate) fn unplaced(analysis: &Analysis) -> Result<Plan, Diagnosis> {
     let mut planner = Planner { keeps: Keeps::All, ..Planner::new(analysis) };
     for id in analysis.emitted() {
-        let layouts = analysis.state().firings[id as usize].notes().layouts.iter();
-        planner.sizes.extend(layouts.flat_map(|layout| layout.grown.iter().copied()));
+        for layout in &analysis.state().firings[id as usize].notes().layouts {
+            planner.sizes.extend(layout.grown.iter().copied());
+            let globals =
+                layout.subject.variables.iter().filter_map(|it| analysis.state().variables[it.id?].global());
+            planner.plan.edits.extend(globals.map(|variable| Edit::Rearranged { variable }));
+        }
     }
     planner.actions()?;
     for variable in planner.sizes.keys().copied().collect::<Vec<_>>() {

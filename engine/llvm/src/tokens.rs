@@ -74,3 +74,13 @@ fn token_length(text: &str) -> Option<usize> {
     let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.$-".contains(byte);
     Some((sigil + text[sigil..].bytes().take_while(in_word).count()).max(first.len_utf8()))
 }
+
+/// The text with these ranges, which are in order and apart, replaced.
+pub fn splice(text: &str, edits: impl IntoIterator<Item = (Range<usize>, impl AsRef<str>)>) -> String {
+    let (mut result, mut done) = (String::with_capacity(text.len()), 0);
+    for (range, new) in edits {
+        result.extend([&text[done..range.start], new.as_ref()]);
+        done = range.end;
+    }
+    result + &text[done..]
+}
