@@ -7,6 +7,7 @@ from pathlib import Path
 import counts
 import gains
 import gencase
+import growth
 import measure
 import quality
 import races
@@ -50,11 +51,16 @@ def generate(folder: str, seed: int, kernels: int | None = None) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["quality", "gains", "speed"])
+    parser.add_argument("--only", choices=["quality", "gains", "speed", "growth"])
     parser.add_argument("--corpus", type=Path, default=measure.ROOT.parent / "shared/corpus", help="more .bc files")
     parser.add_argument("--kernels", type=Path, default=measure.ROOT.parent / "shared/kernels", help="and a manifest")
     arguments = parser.parse_args()
 
+    if arguments.only in (None, "growth"):
+        WORK.mkdir(parents=True, exist_ok=True)
+        growth.compare(WORK)
+    if arguments.only == "growth":
+        return
     corpora = {"Own sources": measure.in_parallel(lambda settings: build(*settings), BUILDS)}
     if external := sorted(arguments.corpus.glob("*.bc")):
         corpora["External corpus"] = external

@@ -11,7 +11,7 @@ shellcheck "${shell[@]}"
 # Without `src`, ruff would take the crate races/ for a Python package.
 "$venv/bin/ruff" check --no-cache --config 'src = []' --line-length 120 "${python[@]}"
 "$venv/bin/mypy" --strict --no-error-summary --cache-dir "$venv/mypy" python/lds_opt
-# One at a time, because scripts in different folders may have the same name. Any may import from bench/.
+# One at a time, because scripts in different folders may have the same name. Any may import from these two.
 for script in "${python[@]}"; do
-  [[ $script == python/* ]] || MYPYPATH=bench "$venv/bin/mypy" --strict --no-error-summary --cache-dir "$venv/mypy" "$script"
+  [[ $script == python/* ]] || MYPYPATH=bench:tests/tools "$venv/bin/mypy" --strict --no-error-summary --cache-dir "$venv/mypy" "$script"
 done

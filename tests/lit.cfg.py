@@ -22,6 +22,7 @@ config.excludes = ["inputs"]
 config.test_source_root = str(tests)
 config.test_exec_root = str(binary.parent / "lit")
 config.environment["PATH"] = os.pathsep.join([str(binary.parent), str(tests / "tools"), llvm, os.environ["PATH"]])
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["UPDATE_EXPECT"] = os.environ.get("UPDATE_EXPECT", "")
 config.environment["BACK_ENDS"] = "19=llc-19 " + lit_config.params.get("back_ends", "")
 config.substitutions.append(("%root", str(tests.parent)))

@@ -8,6 +8,7 @@ mod guard;
 pub mod launch;
 mod output;
 mod process;
+mod remedy;
 pub mod setup;
 mod source;
 

@@ -3,6 +3,7 @@
 use crate::Failure;
 use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, Severity};
 use serde::Serialize;
+use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::sync::OnceLock;
 
@@ -37,19 +38,53 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     }
 }
 
-/// Writes a value to stdout as JSON.
-pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
-    print(serde_json::to_string_pretty(value).map_err(|error| Failure::usage(error.to_string()))? + "\n")
+/// Writes text for people to stdout. It may hold names from the input.
+pub fn say(text: impl AsRef<str>) -> Result<(), Failure> {
+    print(escaped_text(text.as_ref()))
 }
 
-/// Writes to stderr. If that fails, there is nowhere to say so.
+/// Text with the characters spelled out that could steer a terminal.
+pub fn escaped_text(text: &str) -> String {
+    escaped(text, char::escape_default)
+}
+
+/// Writes a value to stdout as JSON.
+pub fn print_json(value: &impl Serialize) -> Result<(), Failure> {
+    print(json(&serde_json::to_string_pretty(value).map_err(|error| Failure::usage(error.to_string()))?))
+}
+
+/// Writes text for people to stderr.
 pub fn remark(text: impl AsRef<str>) {
-    let _ = io::stderr().write_all(text.as_ref().as_bytes());
+    write_error(&escaped_text(text.as_ref()));
+}
+
+/// If that fails, there is nowhere to say so.
+fn write_error(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Whether a character can steer a terminal, or turn the text round.
+fn is_steering(character: char) -> bool {
+    character.is_control() && !matches!(character, '\n' | '\t')
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn escaped<E: Display>(text: &str, escape: impl Fn(char) -> E) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_steering(character) { shown += &escape(character).to_string() } else { shown.push(character) }
+    }
+    shown
+}
+
+/// JSON itself lets some of those characters stand in strings.
+fn json(text: &str) -> String {
+    escaped(text, |character| format!("\\u{:04x}", u32::from(character))) + "\n"
 }
 
 /// Writes a diagnostic to stderr.
 pub fn diagnose(diagnostic: &dyn Diagnostic) {
-    remark(message(diagnostic, io::stderr().is_terminal()));
+    write_error(&message(diagnostic, io::stderr().is_terminal()));
 }
 
 /// A diagnostic as it goes to stderr: rendered, or as one line of JSON.
@@ -70,13 +105,21 @@ pub fn message(diagnostic: &dyn Diagnostic, for_terminal: bool) -> String {
         "help": diagnostic.help().map(|help| help.to_string()),
         "rendered": render(diagnostic, false),
     });
-    format!("{object}\n")
+    json(&object.to_string())
 }
 
 /// A diagnostic as text. Lines are not wrapped, so that names and figures can be searched for.
 pub fn render(diagnostic: &dyn Diagnostic, for_terminal: bool) -> String {
     let is_coloured = for_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let theme = if is_coloured { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let plain = render_with(diagnostic, GraphicalTheme::unicode_nocolor());
+    // Colours are control characters too, so a text that needs escaping goes without.
+    match is_coloured && !plain.contains(is_steering) {
+        true => render_with(diagnostic, GraphicalTheme::unicode()),
+        false => escaped_text(&plain),
+    }
+}
+
+fn render_with(diagnostic: &dyn Diagnostic, theme: GraphicalTheme) -> String {
     let mut text = String::new();
     match GraphicalReportHandler::new_themed(theme)
         .with_links(false)

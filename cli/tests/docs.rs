@@ -27,7 +27,8 @@ const PAGES: [&str; 13] = [
 ];
 
 /// The modules that those pages name without showing them, under `tests`.
-const INPUTS: [&str; 4] = [
+const INPUTS: [&str; 5] = [
+    "explain/inputs/blocked.ll",
     "explain/inputs/reach.ll",
     "explain/inputs/saves.ll",
     "profile/inputs/transpose.ll",

@@ -60,22 +60,6 @@ impl RuleSet {
         self.ties().map(|(_, ties)| stage(ties)).collect()
     }
 
-    /// The terms that some rule charges with `cost`, sorted.
-    pub fn charged_terms(&self) -> Vec<&str> {
-        let bodies =
-            self.rules.iter().map(|rule| &rule.body).chain(self.definitions.iter().map(|it| &it.body));
-        let (mut work, mut terms): (Vec<&Stmt>, Vec<&str>) = (bodies.flatten().collect(), Vec::new());
-        while let Some(stmt) = work.pop() {
-            if let StmtKind::Cost(term, _) = &stmt.kind {
-                terms.push(term);
-            }
-            work.extend(stmt.parts().1);
-        }
-        terms.sort_unstable();
-        terms.dedup();
-        terms
-    }
-
     pub(crate) fn ties(&self) -> impl Iterator<Item = (&Rule, Ties)> {
         // A definition comes after those that it calls.
         let mut of_definitions = Vec::new();
@@ -118,24 +102,5 @@ impl Ties {
             exprs.extend(expr.operands());
         }
         ties
-    }
-}
-
-impl Stmt {
-    /// The expressions and the statements directly inside it.
-    fn parts(&self) -> (Vec<&Expr>, Vec<&Stmt>) {
-        use StmtKind::*;
-        let (exprs, blocks): (Vec<&Expr>, &[&Vec<Stmt>]) = match &self.kind {
-            Let(_, a) | Do(a) | Remove(a) | Require(a) | Gain(a) | Cost(_, a) => (vec![a], &[]),
-            Replace(a, b) | Reserve(a, b) | Layout { variable: a, map: b, .. } => (vec![a, b], &[]),
-            Share(a, b, c) => (vec![a, b, c], &[]),
-            Set { arguments, value, .. } => (arguments.iter().chain([value]).collect(), &[]),
-            For(over, body) => (over.filter.iter().chain([&over.list]).map(|it| &**it).collect(), &[body]),
-            If(condition, then, otherwise) => (vec![condition], &[then, otherwise]),
-            Insert(_, place, body) => (vec![place], &[body]),
-            Loop { start, end, step, body, .. } => (vec![start, end, step], &[body]),
-            Stage(_) => (vec![], &[]),
-        };
-        (exprs, blocks.iter().copied().flatten().collect())
     }
 }

@@ -40,6 +40,12 @@ impl Engine {
         self.setup().analyze(module, Pass::default()).map(Analysis)
     }
 
+    /// A warning for each name in the cost model or in a parameter that matches nothing in the module. A rewrite
+    /// has these among its own.
+    pub fn absent_names(&self, module: &Module) -> Vec<Diagnosis> {
+        lds_rewrite::absent_names(self.setup(), module)
+    }
+
     fn setup(&self) -> Setup<'_> {
         Setup { rules: &self.rules, cost: &self.cost, options: &self.options }
     }

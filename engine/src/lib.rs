@@ -58,8 +58,8 @@ pub mod launch {
 /// Why each rule did or did not apply: the answer of [`Analysis::explain`].
 pub mod explain {
     pub use lds_explain::explain::{
-        Advice, Change, Decision, Explanation, Holder, Listing, Location, Mark, Membership, Presence, Query,
-        Reading, Reason, Scene,
+        Advice, Change, Decision, Explanation, Holder, Listing, Location, Mark, Membership, Presence, Price,
+        Query, Reading, Reason, Scene,
     };
 }
 

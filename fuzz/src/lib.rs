@@ -2,7 +2,8 @@
 
 use lds_dsl::source::Sources;
 use lds_dsl::{Code, Form, Problem, Root, analyze, format, parse};
-use miette::{GraphicalReportHandler, GraphicalTheme};
+use lds_launch::{Flags, LaunchFile, Launches};
+use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme};
 
 /// Far shorter than the real sets, whose parsing would take most of each run.
 const SHIPPED: &[(&str, &str)] = &[
@@ -33,11 +34,28 @@ pub fn checks(name: &str, text: &str) {
     analysis.problems.iter().for_each(|problem| can_be_shown(problem, &analysis.rules.sources));
 }
 
+/// A launch file is read or refused, gives each kernel a launch, and all that is said of it can be shown.
+pub fn launches(text: &str) {
+    const KERNELS: [&str; 2] = ["k", "_Z4gemmPf"];
+    match LaunchFile::parse("launch", text.into()) {
+        Ok(file) => {
+            let launches = Launches::new(Flags::default(), Some(file));
+            KERNELS.iter().for_each(|kernel| drop(launches.of("gemm.ll", kernel)));
+            launches.unmatched("gemm.ll", KERNELS).iter().take(2).for_each(|unmatched| render(unmatched));
+        }
+        Err(error) => render(&error),
+    }
+}
+
 fn can_be_shown(problem: &Problem, sources: &Sources) {
     for (span, _) in problem.places() {
         let (_, text) = sources.files().nth(span.file as usize).unwrap();
         assert!(text.get(span.start as usize..span.end as usize).is_some(), "{problem}: {span:?}");
     }
-    let handler = GraphicalReportHandler::new_themed(GraphicalTheme::none());
-    handler.render_report(&mut String::new(), problem).unwrap();
+    render(problem);
+}
+
+fn render(diagnostic: &dyn Diagnostic) {
+    let handler = GraphicalReportHandler::new_themed(GraphicalTheme::none()).with_wrap_lines(false);
+    handler.render_report(&mut String::new(), diagnostic).unwrap();
 }

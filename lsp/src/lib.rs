@@ -3,6 +3,7 @@
 
 mod complete;
 mod diagnostics;
+mod framing;
 mod navigate;
 mod protocol;
 mod workspace;
@@ -27,29 +28,89 @@ pub enum Error {
 /// Serves an editor on standard input and output until it shuts the server down. `files` gives the shipped
 /// sets, and the files that are not open in the editor.
 pub fn serve(files: &dyn Files) -> Result<(), Error> {
-    let (connection, threads) = Connection::stdio();
-    serve_on(connection, files)?;
-    Ok(threads.join()?)
+    let (mut input, mut output) = (std::io::stdin().lock(), std::io::stdout().lock());
+    let mut session = Session::new(files);
+    while session.phase != Phase::Over
+        && let Some(body) = framing::read(&mut input)?
+    {
+        match framing::parse(&body) {
+            Ok(message) => session.handle(message).iter().try_for_each(|reply| reply.write(&mut output))?,
+            Err(complaint) => framing::write(&mut output, &complaint)?,
+        }
+    }
+    session.end()
 }
 
 /// The same on any connection.
 pub fn serve_on(connection: Connection, files: &dyn Files) -> Result<(), Error> {
-    let (id, _) = connection.initialize_start()?;
-    connection.initialize_finish(id, introduction())?;
-    let mut workspace = Workspace::new(files);
-    for message in &connection.receiver {
-        let replies = match message {
-            Message::Request(request) if connection.handle_shutdown(&request)? => return Ok(()),
-            Message::Request(request) => vec![answer(&workspace, request).into()],
-            Message::Notification(notification) if notification.method == "exit" => break,
-            Message::Notification(notification) => update(&mut workspace, notification),
-            Message::Response(_) => Vec::new(),
-        };
-        for reply in replies {
+    let mut session = Session::new(files);
+    while session.phase != Phase::Over
+        && let Ok(message) = connection.receiver.recv()
+    {
+        for reply in session.handle(message) {
             connection.sender.send(reply).map_err(|_| Error::NoShutdown)?;
         }
     }
-    Err(Error::NoShutdown)
+    session.end()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Starting,
+    Serving,
+    ShutDown,
+    Over,
+}
+
+/// The protocol's life cycle around a workspace.
+struct Session<'f> {
+    workspace: Workspace<'f>,
+    phase: Phase,
+    was_shut_down: bool,
+}
+
+impl<'f> Session<'f> {
+    fn new(files: &'f dyn Files) -> Self {
+        Self { workspace: Workspace::new(files), phase: Phase::Starting, was_shut_down: false }
+    }
+
+    fn handle(&mut self, message: Message) -> Vec<Message> {
+        match message {
+            Message::Request(request) => return vec![self.request(request).into()],
+            Message::Notification(notification) if notification.method == "exit" => self.phase = Phase::Over,
+            Message::Notification(notification) if self.phase == Phase::Serving => {
+                return update(&mut self.workspace, notification);
+            }
+            _ => {}
+        }
+        Vec::new()
+    }
+
+    fn request(&mut self, request: Request) -> Response {
+        let refuse = |id, code: ErrorCode, why: &str| Response::new_err(id, code as i32, why.into());
+        match (self.phase, request.method.as_str()) {
+            (Phase::Starting, "initialize") => {
+                self.phase = Phase::Serving;
+                Response::new_ok(request.id, introduction())
+            }
+            (Phase::Starting, _) => {
+                refuse(request.id, ErrorCode::ServerNotInitialized, "`initialize` comes first")
+            }
+            (Phase::Serving, "initialize") => {
+                refuse(request.id, ErrorCode::InvalidRequest, "it is initialized already")
+            }
+            (Phase::Serving, "shutdown") => {
+                (self.phase, self.was_shut_down) = (Phase::ShutDown, true);
+                Response::new_ok(request.id, ())
+            }
+            (Phase::Serving, _) => answer(&self.workspace, request),
+            _ => refuse(request.id, ErrorCode::InvalidRequest, "the server is shut down"),
+        }
+    }
+
+    fn end(self) -> Result<(), Error> {
+        if self.was_shut_down { Ok(()) } else { Err(Error::NoShutdown) }
+    }
 }
 
 fn introduction() -> Value {

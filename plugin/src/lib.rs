@@ -41,15 +41,18 @@ fn run(
     if wants_remarks {
         let query = Query { advise: true, ..Query::default() };
         let decisions = analysis.explain(ir, &Listing::default(), &query)?.decisions;
-        messages.extend(decisions.iter().map(|decision| Message::of_decision(decision, ir)));
+        let sited = decisions.iter().filter(|decision| !decision.is_about_module());
+        messages.extend(sited.map(|decision| Message::of_decision(decision, ir)));
         let places: HashMap<_, _> = module.functions.iter().map(|function| &function.name).zip(0..).collect();
         let kernels = analysis.kernels();
         messages.extend(
             kernels.iter().map(|kernel| Message::of_frame(kernel, places.get(&kernel.name).copied())),
         );
     }
-    let rewritten = analysis.apply(ir)?;
-    messages.extend(rewritten.warnings.iter().map(|warning| Message::of_diagnosis(Kind::Warning, warning)));
+    let rewritten =
+        analysis.apply(ir).map_err(|error| setup.args.with_remedy(error, &setup.engine, ir, &module))?;
+    let own = rewritten.warnings.iter().filter(|warning| !warning.is_about_absent_name());
+    messages.extend(own.map(|warning| Message::of_diagnosis(Kind::Warning, warning)));
     if setup.denies_over_budget {
         messages.extend(rewritten.over_budget.iter().map(|note| Message::of_diagnosis(Kind::Error, note)));
     }

@@ -32,6 +32,7 @@ struct Args {
 
 /// The settings, checked and loaded.
 pub struct Setup {
+    pub args: RewriteArgs,
     pub engine: Engine,
     pub launches: Given,
     pub denies_over_budget: bool,
@@ -52,6 +53,7 @@ impl Settings {
             engine,
             launches: args.engine.given(&args.launch)?,
             denies_over_budget: args.deny.is_some(),
+            args: args.engine,
         })
     }
 }

@@ -16,7 +16,9 @@ class Decision(TypedDict):
     variables: list[str]
     site: str
     message: str
+    prices: list[Record]
     advice: list[Record]
+    remedy: str | None
     rule_location: Record
     marks: list[Record]
 

@@ -31,7 +31,7 @@ def test_the_readme_s_recipe(recipe, root, tmp_path, monkeypatch, capsys):
     names = {}
     exec(recipe("pandas"), names)  # noqa: S102
     assert "bank_conflicts" in capsys.readouterr().out
-    assert "xor" in names["rewritten"]
+    assert names["rewritten"] != lds_opt.rewrite(names["ir"])
 
 
 def test_text_gives_text_and_bitcode_gives_bitcode(transpose, bitcode):

@@ -6,7 +6,7 @@ import lds_opt
 import lds_opt.triton
 import pytest
 import triton
-from triton_kernels import KERNELS, compile_kernel
+from triton_kernels import KERNELS, compile_kernel, counts
 
 GROW = lds_opt.RuleText("must rule grow {\n match v: lds\n layout v as offset => offset + offset / 4096 * 256\n}")
 
@@ -20,11 +20,6 @@ def clean(tmp_path, monkeypatch):
 
 def is_rewritten(kernel):
     return "amdgpu-lds-size" in kernel.asm["llir"]
-
-
-def counts(kernel):
-    launch = {"group_size": kernel.metadata.num_warps * 64, "dynamic_lds": kernel.metadata.shared}
-    return lds_opt.profile(kernel.asm["llir"], mcpu="gfx942", **launch)["kernels"][0]
 
 
 @pytest.mark.parametrize("buffers", [False, True])

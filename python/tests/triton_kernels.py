@@ -1,5 +1,6 @@
 """Triton kernels that use LDS in different ways, and how to compile them with no GPU."""
 
+import lds_opt.triton
 import triton
 import triton.language as tl
 from triton.backends.compiler import GPUTarget
@@ -66,3 +67,20 @@ def compile_kernel(name, buffers=False):
     attributes = {(index,): hints for index in pointers if buffers}
     source = triton.compiler.ASTSource(function, {**signature, "SIZE": "constexpr"}, {"SIZE": size}, attributes)
     return triton.compile(source, target=GPUTarget("hip", "gfx942", 64))
+
+
+def counts(kernel):
+    launch = {"group_size": kernel.metadata.num_warps * 64, "dynamic_lds": kernel.metadata.shared}
+    return lds_opt.profile(kernel.asm["llir"], mcpu="gfx942", **launch)["kernels"][0]
+
+
+if __name__ == "__main__":
+    columns = ["lds_cycles", "bank_conflicts", "barriers"]
+    print("kernel", "shared", *columns, sep=" | ")
+    for name in KERNELS:
+        lds_opt.triton.disable()
+        both = [compile_kernel(name, buffers=True)]
+        lds_opt.triton.enable(promise_launch=True, verify=True)
+        both.append(compile_kernel(name, buffers=True))
+        before, after = ([kernel.metadata.shared, *map(counts(kernel).get, columns)] for kernel in both)
+        print(name, *(a if a == b else f"{a} → {b}" for a, b in zip(before, after, strict=True)), sep=" | ")

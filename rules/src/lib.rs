@@ -10,10 +10,9 @@ pub const TARGETS: &str = include_str!("../targets.yaml");
 /// The name of the rule set, and of the cost model, that are used unless others are asked for.
 pub const DEFAULT: &str = "default";
 
-/// Which of the shipped sets may help against a refusal of this kind.
-pub fn advice(kind: &str) -> &'static str {
-    let mut lines = include_str!("../advice.txt").lines();
-    lines.find_map(|line| line.strip_prefix(kind)?.strip_prefix(": ")).unwrap_or("try other rules")
+/// The flags with shipped sets that may get round a refusal of this kind, the least change first.
+pub fn remedies(kind: &str) -> impl Iterator<Item = &'static str> {
+    include_str!("../remedies.txt").lines().filter_map(move |line| line.strip_prefix(kind)?.strip_prefix(' '))
 }
 
 /// The name and source of each rule set, sorted by name.

@@ -13,13 +13,16 @@ impl Comparison {
             }
             p { (self.headlines().join(" ")) }
             @for note in self.notes() { p.warning { (note) } }
-            @if let Some(counts) = &self.profile { div.plots { (counts.plots()) } }
-            @for table in self.counts(top) { (table) }
+            @for table in self.regressions(top) { (table) }
+            @if let Some(counts) = &self.profile {
+                div.plots { (counts.plots()) }
+                @for table in counts.other_tables(top) { (table) }
+            }
             (self.totals())
             @if !self.pairs.is_empty() {
                 div.plots { (plots::bytes(self)) (plots::tiers(self)) (plots::firings(self)) }
             }
-            @for details in self.details(top) { (details) }
+            @for details in self.other_details(top) { (details) }
         };
         lds_table::page(&format!("lds-opt compare: {}", self.legend().join(", ")), "", body)
     }

@@ -4,6 +4,7 @@ use super::{Comparison, Half, Pair};
 use itertools::Itertools;
 use lds_engine::{Outcome, names};
 use lds_table::{Table, counted, from_to, printable};
+use std::collections::BTreeSet;
 
 impl Comparison {
     /// The comparison for a terminal, with at most `top` rows in each list of kernels or modules.
@@ -14,8 +15,12 @@ impl Comparison {
     }
 
     /// The tables of `--profile`.
-    pub(super) fn counts(&self, top: usize) -> Vec<Table> {
-        self.profile.as_ref().map(|counts| counts.tables(top)).unwrap_or_default()
+    fn counts(&self, top: usize) -> Vec<Table> {
+        let all = self
+            .profile
+            .iter()
+            .flat_map(|counts| [counts.regressions(top)].into_iter().chain(counts.other_tables(top)));
+        all.filter(|table| !table.is_empty()).collect()
     }
 
     fn halves(&self) -> [(&'static str, &Half); 2] {
@@ -61,7 +66,7 @@ impl Comparison {
     }
 
     /// The tables that have rows.
-    pub(super) fn details(&self, top: usize) -> impl Iterator<Item = Table> {
+    fn details(&self, top: usize) -> impl Iterator<Item = Table> {
         let tables = [
             kernels("Kernels that changed tier", &self.tier_changes, top),
             kernels("Largest wins", &self.wins, top),
@@ -71,6 +76,37 @@ impl Comparison {
             self.unmatched().cut_to(top),
         ];
         tables.into_iter().filter(|table| !table.is_empty())
+    }
+
+    /// All that is worse in B, the gravest first.
+    pub(super) fn regressions(&self, top: usize) -> impl Iterator<Item = Table> {
+        let failed_in_a: BTreeSet<_> = self.a.failed.iter().map(|failed| super::stem(&failed.file)).collect();
+        let newly = self.b.failed.iter().filter(|failed| !failed_in_a.contains(super::stem(&failed.file)));
+        let rows =
+            newly.map(|failed| vec![failed.file.clone(), failed.error.lines().next().unwrap_or("").into()]);
+        let tables = [
+            Table::new("Modules that fail only in B", &["module", "error"], &[], rows).cut_to(top),
+            kernels("Kernels in a lower tier", self.lower_and_higher().0, top),
+        ];
+        let counted = self.profile.iter().map(move |counts| counts.regressions(top));
+        let losses = kernels("Largest losses", &self.losses, top);
+        tables.into_iter().chain(counted).chain([losses]).filter(|table| !table.is_empty())
+    }
+
+    /// The details that are not among the regressions.
+    pub(super) fn other_details(&self, top: usize) -> impl Iterator<Item = Table> {
+        let tables = [
+            kernels("Kernels in a higher tier", self.lower_and_higher().1, top),
+            kernels("Largest wins", &self.wins, top),
+            self.firings(),
+            self.failures().cut_to(top),
+            self.unmatched().cut_to(top),
+        ];
+        tables.into_iter().filter(|table| !table.is_empty())
+    }
+
+    fn lower_and_higher(&self) -> (&[Pair], &[Pair]) {
+        self.tier_changes.split_at(self.tier_changes.partition_point(|pair| pair.tier_change() < (0, 0)))
     }
 
     pub(super) fn rules(&self) -> impl Iterator<Item = &String> {

@@ -129,7 +129,7 @@ impl Args {
         }
         match self.format {
             _ if self.compare => self.views.show(&self.sides(&batch)?, self.format)?,
-            Format::Text => output::print(summary.to_string())?,
+            Format::Text => output::say(summary.to_string())?,
             Format::Json => output::print_json(&summary)?,
         }
         if failures.is_empty() { Ok(()) } else { Err(Failure::silent()) }

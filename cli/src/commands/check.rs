@@ -2,7 +2,7 @@
 
 use crate::output::{self, Format};
 use crate::{Failure, setup};
-use lds_dsl::Problem;
+use lds_dsl::{Loaded, Problem, Problems};
 use miette::Diagnostic;
 use serde_json::{Value, json};
 
@@ -21,7 +21,7 @@ impl Args {
     pub fn run(self) -> Result<(), Failure> {
         let (mut code, mut all) = (0, Vec::new());
         for file in &self.files {
-            let (rules, problems) = match setup::load(&[setup::root(file)]) {
+            let (rules, problems) = match load(file) {
                 Ok(loaded) => (Some(loaded.rules.rules.len()), loaded.warnings),
                 Err(problems) => {
                     code = code.max(if problems.is_unreadable() { 2 } else { 1 });
@@ -31,10 +31,7 @@ impl Args {
             if self.format == Format::Text {
                 problems.iter().for_each(|problem| output::diagnose(problem));
                 if let Some(rules) = rules {
-                    output::print(format!(
-                        "{file}: ok, {rules} rule{}\n",
-                        if rules == 1 { "" } else { "s" }
-                    ))?;
+                    output::say(format!("{file}: ok, {rules} rule{}\n", if rules == 1 { "" } else { "s" }))?;
                 }
             }
             all.extend(problems.iter().map(|problem| describe(file, problem)));
@@ -44,6 +41,14 @@ impl Args {
         }
         if code == 0 { Ok(()) } else { Err(Failure { code, ..Failure::silent() }) }
     }
+}
+
+fn load(file: &str) -> Result<Loaded, Problems> {
+    let loaded = setup::load(&[setup::root(file)])?;
+    let warnings = loaded.warnings.clone();
+    lds_engine::rules::check_intrinsics(&loaded.rules)
+        .map_err(|problems| Problems { warnings, ..problems })?;
+    Ok(loaded)
 }
 
 fn describe(file: &str, problem: &Problem) -> Value {

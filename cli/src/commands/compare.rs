@@ -95,7 +95,7 @@ impl Views {
         }
         match format {
             _ if self.html.as_deref().is_some_and(files::is_standard_stream) => Ok(()),
-            Format::Text => output::print(comparison.to_text(self.top.unwrap_or(10))),
+            Format::Text => output::say(comparison.to_text(self.top.unwrap_or(10))),
             Format::Json => output::print_json(&comparison),
         }
     }

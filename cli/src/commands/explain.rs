@@ -62,13 +62,12 @@ fn outcome() -> impl TypedValueParser<Value = Outcome> {
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         let engine = self.engine.engine()?;
-        if let Some(name) =
-            self.rule.as_ref().filter(|&name| engine.rules.rules.iter().all(|it| it.set != *name))
-        {
+        if let Some(name) = self.rule.as_ref().filter(|name| engine.rules.sets_in(name).is_empty()) {
             setup::check_rule(&engine.rules, name)?;
         }
         let source = self.source.read(&self.input, engine.options.cpu.as_deref(), None)?;
         let module = source.launched(&self.engine.given(&self.launch)?)?;
+        source.warn(&engine.absent_names(&module));
         let refused = |error: lds_engine::Diagnosis| Failure::refused(error.in_file(&source.name));
         // One picture shows one e-graph, so it has all rules at once.
         let stages = (!self.dot).then(|| engine.stage(&source.ir, &module)).transpose().map_err(refused)?;
@@ -93,7 +92,7 @@ impl Args {
         } else if self.format == Format::Json {
             output::print_json(&explanation)
         } else if is_summary {
-            output::print(summary(&explanation))
+            output::say(summary(&explanation))
         } else {
             let is_printed = listing.text().as_bytes() != source.bytes;
             let name = format!("{}{}", source.name, if is_printed { " (as printed)" } else { "" });
@@ -134,10 +133,14 @@ impl Printer<'_> {
             };
         }
         if explanation.untried > 0 {
-            self.text += "Some changes that might help were not tried; --kernel or --var narrows the search for advice.\n";
+            let given = [("--kernel", &query.kernel), ("--var", &query.variable), ("--rule", &query.rule)];
+            let flag = given.into_iter().find(|(_, name)| name.is_none());
+            let hint =
+                flag.map(|(flag, _)| format!("; {flag} narrows the search for advice")).unwrap_or_default();
+            self.text += &format!("Some changes that might help were not tried{hint}.\n");
         }
         if let Some(refusal) = &explanation.refusal {
-            self.text += &format!("`rewrite` refuses this module: {refusal}\n");
+            self.text += &output::escaped_text(&format!("`rewrite` refuses this module: {refusal}\n"));
         }
         self.text
     }

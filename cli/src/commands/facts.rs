@@ -38,7 +38,7 @@ impl Args {
         }
         let mut text = String::new();
         write_lists(&facts, 0, &mut text);
-        output::print(text)
+        output::say(text)
     }
 }
 

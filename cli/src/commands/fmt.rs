@@ -34,7 +34,7 @@ impl Args {
                 output::print(after)?;
             } else if before != after && self.check {
                 is_tidy = false;
-                output::print(format!("{name} is not laid out; `lds-opt fmt` would change it\n"))?;
+                output::say(format!("{name} is not laid out; `lds-opt fmt` would change it\n"))?;
             } else if before != after {
                 files::write_over(Path::new(name), after.as_bytes())?;
             }

@@ -12,7 +12,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
-        lds_lsp::serve(&setup::disk())
-            .map_err(|error| Failure::usage(format!("the language server stopped: {error}")))
+        // The protocol asks for the exit code 1.
+        let stopped =
+            |error| Failure { code: 1, ..Failure::usage(format!("the language server stopped: {error}")) };
+        lds_lsp::serve(&setup::disk()).map_err(stopped)
     }
 }

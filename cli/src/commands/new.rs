@@ -27,7 +27,7 @@ impl Args {
             return Err(Failure::usage_with_help(format!("`{name}` cannot name a new rule"), help));
         }
         files::write(&path, lds_dsl::format("new.ldsr", &text, Form::of(&path))?.as_bytes())?;
-        output::print(format!(
+        output::say(format!(
             "Wrote {file}. Next:\n  lds-opt test {file}\n  lds-opt explain IN --rules {file}\n"
         ))
     }

@@ -74,6 +74,7 @@ impl Args {
         let input = self.read(&self.input)?;
         let second = self.after.as_deref().map(|path| self.read(path)).transpose()?;
         files::check_unread(&self.html)?;
+        input.warn(&engine.absent_names(&input.ir.read()));
         let before = if second.is_some() || !self.engine.args.with.is_empty() {
             Some(self.side(&self.engine.baseline()?, &input, &input.name, &given, None)?)
         } else {
@@ -147,7 +148,7 @@ impl Args {
         }
         match self.format {
             Format::Json => output::print_json(profile)?,
-            Format::Text if self.html.is_none() => output::print(profile.to_text(self.top.unwrap_or(10)))?,
+            Format::Text if self.html.is_none() => output::say(profile.to_text(self.top.unwrap_or(10)))?,
             Format::Text => {}
         }
         for kernel in &profile.kernels {

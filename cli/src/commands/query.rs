@@ -91,7 +91,7 @@ impl Args {
                 counts.len(),
                 if counts.len() == 1 { "" } else { "s" }
             );
-            output::print(
+            output::say(
                 listed.iter().map(Match::to_line).chain(by_file).chain([summary]).collect::<String>(),
             )?;
         }

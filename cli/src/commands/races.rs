@@ -137,7 +137,7 @@ impl Args {
                             + "\n",
                     )?;
                 }
-                output::print(report.summary())
+                output::say(report.summary())
             }
         }
     }

@@ -41,6 +41,7 @@ impl Args {
         let engine = self.engine.engine()?;
         let source = self.source.read(&self.input, engine.options.cpu.as_deref(), None)?;
         let module = source.launched(&self.engine.given(&self.launch)?)?;
+        source.warn(&engine.absent_names(&module));
         let refused = |error: Diagnosis| Failure::refused(error.in_file(&source.name));
         let stages = engine.stage(&source.ir, &module).map_err(refused)?;
         let mut analysis = stages.analyze().map_err(refused)?;
@@ -56,7 +57,7 @@ impl Args {
         }
         match self.format {
             Format::Json => output::print_json(&report),
-            Format::Text if self.html.is_none() => output::print(report.to_string()),
+            Format::Text if self.html.is_none() => output::say(report.to_string()),
             Format::Text => Ok(()),
         }
     }

@@ -210,7 +210,9 @@ impl Args {
             let explanation = analysis.explain(&source.ir, &listing, &query).map_err(refused)?;
             files::write(path, explanation.remarks().as_bytes())?;
         }
-        let result = analysis.apply(&mut source.ir).map_err(refused);
+        let result = analysis.apply(&mut source.ir);
+        let result =
+            result.map_err(|error| refused(self.how.engine.with_remedy(error, engine, &source.ir, &module)));
         // Freeing all this takes longer than ending the process.
         std::mem::forget(analysis);
         std::mem::forget(stages);

@@ -37,7 +37,7 @@ impl Args {
                 &json!({ "version": output::JSON_VERSION, "sets": outlines.iter().map(as_json).collect::<Vec<_>>() }),
             ),
             (Format::Text, Some(name)) => output::print(lds_rules::rule_set(name).unwrap_or_default()),
-            (Format::Text, None) => output::print(outlines.iter().map(as_text).collect::<String>()),
+            (Format::Text, None) => output::say(outlines.iter().map(as_text).collect::<String>()),
         }
     }
 }

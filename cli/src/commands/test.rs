@@ -37,7 +37,7 @@ impl Args {
                 failed += usize::from(miss.is_some());
                 results.push(json!({ "file": file, "name": test.name, "passed": miss.is_none(), "reason": miss.as_ref().map(|miss| &miss.1) }));
                 if self.format == Format::Text {
-                    output::print(format!(
+                    output::say(format!(
                         "{} {file}: {}\n",
                         if miss.is_some() { "FAIL" } else { "ok  " },
                         test.name
@@ -47,7 +47,7 @@ impl Args {
             }
         }
         match self.format {
-            Format::Text => output::print(format!("{} passed, {failed} failed\n", results.len() - failed))?,
+            Format::Text => output::say(format!("{} passed, {failed} failed\n", results.len() - failed))?,
             Format::Json => {
                 output::print_json(&json!({ "version": output::JSON_VERSION, "tests": results }))?
             }

@@ -64,7 +64,7 @@ impl Args {
         let launched = Launched { args: &self.launch, given: &given, path: &before.name };
         let report = self.verification.compare(&programs[0], &programs[1], self.mcpu, launched)?;
         match self.format {
-            Format::Text => output::print(report.to_string())?,
+            Format::Text => output::say(report.to_string())?,
             Format::Json => output::print_json(&report)?,
         }
         judge(&report, self.verification.strict)

@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 /// What to explain. The default is everything, without advice.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
-    /// The name of a rule, or else of a set.
+    /// The name of a rule or of a set. A set stands for all its rules.
     pub rule: Option<String>,
     /// Kernels, as [`names::is_named`] reads the text.
     pub kernel: Option<String>,
@@ -47,12 +47,12 @@ pub(crate) struct Selection {
 impl Selection {
     pub fn new(analysis: &Analysis, query: &Query) -> Result<Self, Diagnosis> {
         let (state, rules) = (analysis.state(), &analysis.state().rules.rules);
-        let is_rule = |name: &String| rules.iter().any(|rule| rule.name == *name);
+        // A set that has a rule of its own name is asked about without what it imports.
+        let is_rule = |name: &&String| rules.iter().any(|rule| rule.name == **name);
+        let sets = query.rule.as_ref().filter(|name| !is_rule(name)).map(|name| state.rules.sets_in(name));
         let is_wanted = |rule: &Rule| {
-            query
-                .rule
-                .as_ref()
-                .is_none_or(|name| *name == *if is_rule(name) { &rule.name } else { &rule.set })
+            query.rule.as_ref().is_none_or(|name| *name == rule.name || *name == rule.set)
+                || sets.as_ref().is_some_and(|sets| sets.contains(&rule.set))
         };
         Ok(Self {
             rules: rules.iter().map(is_wanted).collect(),

@@ -3,8 +3,8 @@
 use crate::mark::{Location, Mark};
 use itertools::Itertools;
 use lds_llvm::{Ir, Item, Listing};
-use lds_model::ir::{ConstantKind, Module, Value};
-use lds_model::{FunctionId, InstId};
+use lds_model::ir::{Block, ConstantKind, Module, Value};
+use lds_model::{BlockId, FunctionId, InstId};
 use lds_rewrite::input::op_name;
 use lds_rewrite::lineage::Lineage;
 use lds_rewrite::names;
@@ -137,6 +137,15 @@ impl<'w> Words<'w> {
             (Some(name), _) => format!("the {op} {}", printable(name)),
             (None, Some(line)) => format!("the {op} on line {line}"),
             (None, None) => one(op),
+        }
+    }
+
+    /// A block by where it starts: `line 12`.
+    pub fn block(&self, block: BlockId) -> String {
+        let Block { function, ref insts, .. } = self.module.blocks[block];
+        match self.line(InstId(insts.start).into()) {
+            Some(line) => format!("line {line}"),
+            None => format!("block {}", block.0 - self.module.functions[function].blocks.start),
         }
     }
 

@@ -32,10 +32,11 @@ mod uses;
 mod values;
 
 pub use accesses::{Access, Accesses, Address, Index};
+pub use clashes::{Clash, ClashCause};
 pub use estimates::{Estimates, Fold, Likely, Sample};
 pub use loops::{Counter, Loop};
 pub use objects::Object;
-pub use paths::{Exclusion, ExclusionKind, Hop};
+pub use paths::{Exclusion, ExclusionKind, Hop, PATH_ENDS};
 pub use proofs::{Barrier, Hazard, Hazards, Known, Sharing, Touchers, Traced, WaveTrips};
 pub use uses::Use;
 

@@ -8,6 +8,9 @@ use lds_model::ir::Op;
 use lds_model::{BlockId, FunctionId, GlobalId, InstId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// The most calls that are kept at each end of a long path.
+pub const PATH_ENDS: usize = 32;
+
 /// One function on the way from a kernel to a variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Hop {
@@ -39,13 +42,16 @@ pub enum ExclusionKind {
 pub(crate) struct Tree {
     /// Each node, with its parent's position and the edge from there.
     visits: Vec<(usize, Option<(usize, Edge)>)>,
+    /// For each node, its depth, and the position of the last on its path that is no deeper than [`PATH_ENDS`].
+    heads: Vec<(usize, usize)>,
     /// For each variable, the position of the nearest node with a use, and that use.
     nearest: FxHashMap<GlobalId, (usize, Site)>,
 }
 
 impl Tree {
     fn new(facts: &Facts, graph: &Graph, kernel: FunctionId) -> Self {
-        let mut tree = Self { visits: vec![(kernel.index(), None)], nearest: FxHashMap::default() };
+        let mut tree =
+            Self { visits: vec![(kernel.index(), None)], heads: vec![(0, 0)], nearest: FxHashMap::default() };
         let mut seen = FxHashSet::default();
         let mut position = 0;
         while let Some(&(id, _)) = tree.visits.get(position) {
@@ -64,6 +70,9 @@ impl Tree {
                     let function = graph.nodes[target.to].function;
                     if function.is_some_and(|function| facts.leads_to_lds(function)) && seen.insert(target.to)
                     {
+                        let (depth, head) = tree.heads[position];
+                        tree.heads
+                            .push((depth + 1, if depth < PATH_ENDS { tree.visits.len() } else { head }));
                         tree.visits.push((target.to, Some((position, edge))));
                     }
                 }
@@ -73,23 +82,46 @@ impl Tree {
         tree
     }
 
+    /// The calls that lead to the node at `position`, the last first.
+    fn calls(&self, facts: &Facts, position: usize) -> impl Iterator<Item = Hop> {
+        let edges = std::iter::successors(self.visits[position].1, |&(parent, _)| self.visits[parent].1);
+        edges.filter_map(|(_, edge)| Some(hop(facts, edge.inst?, edge.indirect)))
+    }
+
     fn path(&self, facts: &Facts, variable: GlobalId) -> Option<Vec<Hop>> {
-        let hop = |inst, indirect| Hop { function: facts.module.function_of(inst), inst, indirect };
-        let &(mut position, site) = self.nearest.get(&variable)?;
-        let mut hops = vec![hop(site.inst, false)];
-        while let Some((parent, edge)) = self.visits[position].1 {
-            hops.extend(edge.inst.map(|inst| hop(inst, edge.indirect)));
-            position = parent;
-        }
+        let &(position, site) = self.nearest.get(&variable)?;
+        let mut hops: Vec<_> =
+            [hop(facts, site.inst, false)].into_iter().chain(self.calls(facts, position)).collect();
         hops.reverse();
         Some(hops)
     }
+}
+
+fn hop(facts: &Facts, inst: InstId, indirect: bool) -> Hop {
+    Hop { function: facts.module.function_of(inst), inst, indirect }
 }
 
 impl Facts<'_> {
     /// A shortest chain of calls from `kernel` to a use of `variable` that it can run.
     pub fn call_path(&self, kernel: FunctionId, variable: GlobalId) -> Option<Vec<Hop>> {
         self.tree(kernel).path(self, variable)
+    }
+
+    /// The same in a time that does not grow with its length: of a long chain, `ends` hops at each end, with `None`
+    /// between them. It is empty if there is no chain. `ends` is from 1 to [`PATH_ENDS`].
+    pub fn call_path_ends(&self, kernel: FunctionId, variable: GlobalId, ends: usize) -> Vec<Option<Hop>> {
+        let tree = self.tree(kernel);
+        let Some(&(position, site)) = tree.nearest.get(&variable) else { return Vec::new() };
+        let backwards = [hop(self, site.inst, false)].into_iter().chain(tree.calls(self, position));
+        let mut hops: Vec<_> = backwards.take(2 * ends + 2).map(Some).collect();
+        if hops.len() > 2 * ends + 1 {
+            let first: Vec<_> = tree.calls(self, tree.heads[position].1).map(Some).collect();
+            hops.truncate(ends);
+            hops.push(None);
+            hops.extend(&first[first.len().saturating_sub(ends)..]);
+        }
+        hops.reverse();
+        hops
     }
 
     /// Why `kernel` does not reach `variable`, if it does in the plain call graph.

@@ -11,6 +11,7 @@ mod parse;
 mod raw;
 mod read;
 mod resize;
+mod signature;
 mod tokens;
 
 pub use backend::{BackendError, Compilation, Compiled};
@@ -22,3 +23,4 @@ pub use listing::Listing;
 pub use parse::{ReadError, ReadErrorKind};
 pub use raw::process::{llvm_version, on_fatal_error};
 pub use resize::ResizeError;
+pub use signature::{NameError, intrinsic_signature};

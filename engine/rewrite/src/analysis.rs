@@ -7,11 +7,13 @@ use crate::input::Input;
 use crate::input::VariableId;
 use crate::options::Setup;
 use crate::pass::{Part, Pass};
+use crate::twins::Merged;
 use crate::{admit, fire, layout, order, problem, simplify};
 use itertools::Itertools;
+use lds_dsl::source::Span;
 use lds_llvm::Listing;
 use lds_model::ir::Module;
-use lds_solver::{FiringId, KernelId, Problem, Solution};
+use lds_solver::{Contest, FiringId, KernelId, Placement, Problem, Solution};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -22,6 +24,8 @@ use std::rc::Rc;
 pub struct Analysis<'a> {
     pub graph: Graph<'a>,
     pub problem: Problem,
+    /// What the solver got in its place, if it is not that.
+    merged: Option<Merged>,
     pub solution: Solution,
     /// The chosen firings that need fresh facts, each with one that changes what it read.
     pub waiting: BTreeMap<FiringId, FiringId>,
@@ -39,9 +43,13 @@ impl<'a> Setup<'a> {
         layout::refine_prices(&mut graph.analysis);
         let problem = problem::pose(&mut graph);
         let tie_breaks = problem::tie_breaks(&graph.analysis);
-        let mut solution = lds_solver::solve_with(&problem, self.options.effort, &tie_breaks);
+        let merged = Merged::of(&graph.analysis, &problem)?;
+        let solve = |problem| lds_solver::solve_with(problem, self.options.effort, &tie_breaks);
+        let mut solution =
+            merged.as_ref().map_or_else(|| solve(&problem), |it| it.spread(solve(&it.problem)));
         problem::pad_ends(&graph.analysis.input, &mut solution);
-        let mut analysis = Analysis { graph, problem, solution, waiting: BTreeMap::new(), earlier: &[] };
+        let mut analysis =
+            Analysis { graph, problem, merged, solution, waiting: BTreeMap::new(), earlier: &[] };
         analysis.waiting =
             order::waiting(analysis.state(), &analysis.problem, &analysis.emitted().collect_vec());
         if analysis.state().pass.is_early() {
@@ -142,11 +150,30 @@ impl<'a> Analysis<'a> {
             .map_or(Cow::Borrowed(listing), |it| Cow::Owned(it.listing(listing)))
     }
 
-    pub fn places(&self, firing: FiringId, variable: VariableId) -> bool {
-        self.problem.firings[firing as usize]
+    /// A firing's placements, each with where it is written.
+    pub fn placements(&self, firing: FiringId) -> impl Iterator<Item = (&Placement, Span)> + Clone {
+        let placer = self.state().placer(firing) as usize;
+        self.problem.firings[placer]
             .placements
             .iter()
-            .any(|placement| placement.variable == variable.0)
+            .zip(self.state().firings[placer].place_spans.iter().copied())
+    }
+
+    pub fn places(&self, firing: FiringId, variable: VariableId) -> bool {
+        self.placements(firing).any(|(placement, _)| placement.variable == variable.0)
+    }
+
+    /// By firing: why it was not chosen, for the unchosen ones that `wanted` picks.
+    pub fn contests(&self, wanted: impl Fn(FiringId) -> bool) -> Contests {
+        let chosen = &self.solution.chosen;
+        let ids =
+            (0..chosen.len() as FiringId).filter(|&id| !chosen[id as usize] && wanted(id)).collect_vec();
+        let contests = match &self.merged {
+            _ if ids.is_empty() => Vec::new(),
+            Some(merged) => merged.contests(&self.problem, &self.solution, &ids),
+            None => lds_solver::contests(&self.problem, &self.solution, &ids),
+        };
+        ids.into_iter().zip(contests).collect()
     }
 
     /// The pairs that chosen firings allow to overlap in a kernel.
@@ -166,10 +193,10 @@ impl<'a> Analysis<'a> {
         })
     }
 
-    /// For each variable in each frame, the chosen firings that put it there, with the index of the placement.
+    /// For each variable in each frame, the firings that hold its chosen placements, with the index of each.
     pub fn placers(&self) -> Placers {
         let mut placers = Placers::default();
-        for id in self.chosen() {
+        for id in self.chosen().map(|id| self.state().placer(id)).unique() {
             for (index, placement) in self.problem.firings[id as usize].placements.iter().enumerate() {
                 for &kernel in placement.kernels.iter() {
                     placers.entry((VariableId(placement.variable), kernel)).or_default().push((id, index));
@@ -187,3 +214,4 @@ impl<'a> Analysis<'a> {
 }
 
 pub type Placers = FxHashMap<(VariableId, KernelId), smallvec::SmallVec<[(FiringId, usize); 1]>>;
+pub type Contests = FxHashMap<FiringId, Contest>;

@@ -3,7 +3,7 @@
 use crate::analysis::{Analysis, Rewritten};
 use crate::diagnosis::Diagnosis;
 use crate::stages::Stages;
-use crate::{admit, check, plan, refuse, sharing};
+use crate::{absent, admit, check, plan, refuse, sharing};
 use lds_llvm::Ir;
 use lds_model::ir::Module;
 
@@ -27,6 +27,8 @@ impl Analysis<'_> {
         let summaries = || self.earlier.iter().map(|round| &round.summary);
         warnings.splice(..0, summaries().flat_map(|it| &it.warnings).chain(&state.warnings).cloned());
         warnings.dedup_by(|a, b| a.to_string() == b.to_string());
+        let input = self.earlier.first().map_or(state.input.module, |round| &round.module);
+        warnings.splice(..0, absent::absent_names(state.setup(), input));
         if ir.lost_debug_info() {
             warnings.push(Diagnosis::warning(
                 "debug-info",

@@ -1,6 +1,7 @@
 //! Checks a finished plan the slow, obvious way. It shares nothing with the solver: it reads the
 //! addresses out of the terms that will be emitted, as each kernel would compute them.
 
+use itertools::Itertools;
 use lds_facts::{Facts, Use};
 use lds_model::intrinsics::KERNEL_ID;
 use lds_model::ir::{Content, Op, Predicate};
@@ -11,16 +12,23 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// What a plan is held to, beside the module.
 #[derive(Clone, Debug, Default)]
 pub struct Expected {
-    /// Each variable's size and alignment, by name.
-    pub shapes: FxHashMap<String, (u64, u64)>,
+    /// By name.
+    pub shapes: FxHashMap<String, Shape>,
     /// The names of the input's variables.
     pub names: FxHashMap<GlobalId, String>,
     /// For each kernel, the bytes that were taken before, and the most that the frame may have.
     pub room: FxHashMap<FunctionId, (u64, u64)>,
-    /// Pairs that a chosen firing allows to overlap in a kernel.
-    pub shares: FxHashSet<(FunctionId, String, String)>,
+    /// Pairs that a chosen firing allows to overlap in a kernel, the lower id first.
+    pub shares: FxHashSet<(FunctionId, u32, u32)>,
     /// Uses that a rule removed, or pointed at another variable.
     pub redirected: FxHashSet<(GlobalId, FunctionId)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub id: u32,
+    pub size: u64,
+    pub align: u64,
 }
 
 struct Checker<'c> {
@@ -29,12 +37,18 @@ struct Checker<'c> {
     expected: &'c Expected,
     frames: FxHashMap<FunctionId, &'c Frame>,
     ids: FxHashMap<FunctionId, u32>,
+    /// By kernel and variable.
+    addresses: FxHashMap<(FunctionId, u32), u64>,
 }
 
 /// Says what is wrong with the plan, if anything is.
 pub fn check<'c>(facts: &'c Facts<'c>, plan: &'c Plan, expected: &'c Expected) -> Result<(), String> {
     let frames = plan.frames.iter().map(|frame| (frame.kernel, frame)).collect();
-    let checker = Checker { facts, plan, expected, frames, ids: plan.kernel_ids.iter().copied().collect() };
+    let contents = plan.frames.iter().flat_map(|frame| frame.contents.iter().map(|it| (frame.kernel, it)));
+    let addresses =
+        contents.map(|(kernel, it)| ((kernel, expected.shapes[&it.name].id), it.address)).collect();
+    let checker =
+        Checker { facts, plan, expected, frames, addresses, ids: plan.kernel_ids.iter().copied().collect() };
     plan.frames
         .iter()
         .try_for_each(|frame| checker.frame(frame).map_err(|fault| checker.in_kernel(frame.kernel, fault)))?;
@@ -47,10 +61,16 @@ pub fn check<'c>(facts: &'c Facts<'c>, plan: &'c Plan, expected: &'c Expected) -
             }
         })
         .collect();
+    let mut done = FxHashSet::default();
     for used in facts.uses().iter().filter(|used| expected.names.contains_key(&used.variable)) {
-        for &kernel in used.reachers.iter() {
-            let term = terms.get(&(used.variable, used.function)).copied();
-            checker.uses(used, term, kernel).map_err(|fault| checker.in_kernel(kernel, fault))?;
+        let term = terms.get(&(used.variable, used.function)).copied();
+        let is_redirected = expected.redirected.contains(&(used.variable, used.function));
+        // One term gives one address in a kernel, whichever function has it.
+        if done.insert((used.variable, term, is_redirected, used.reachers.as_ptr())) {
+            let id = expected.shapes[&expected.names[&used.variable]].id;
+            for &kernel in used.reachers.iter() {
+                checker.uses(used, id, term, kernel).map_err(|fault| checker.in_kernel(kernel, fault))?;
+            }
         }
     }
     Ok(())
@@ -66,9 +86,11 @@ impl Checker<'_> {
         if frame.size < taken || frame.size > limit {
             return Err(format!("the frame has {} bytes, outside {taken} to {limit}", frame.size));
         }
-        for (index, content) in frame.contents.iter().enumerate() {
+        // Those that start no later than the variable at hand, and may reach into it.
+        let mut open = Vec::<(&Content, u32)>::new();
+        for content in frame.contents.iter().sorted_by_key(|content| content.address) {
             let Content { name, address, .. } = content;
-            let (size, align) = self.expected.shapes[name];
+            let Shape { id, size, align } = self.expected.shapes[name];
             if address % align != 0 {
                 return Err(format!("`{name}` at {address} is not aligned to {align}"));
             } else if size == 0
@@ -78,33 +100,26 @@ impl Checker<'_> {
             } else if *address < taken || size != content.size || address.saturating_add(size) > frame.size {
                 return Err(format!("`{name}` at {address} is outside the free part of the frame"));
             }
-            let overlaps =
-                |other: &&Content| other.address < address + size && *address < other.address + other.size;
+            open.retain(|(other, _)| *address < other.address + other.size);
             let may_share =
-                |a: &String, b: &String| self.expected.shares.contains(&(frame.kernel, a.clone(), b.clone()));
-            let mut overlapping = frame.contents[..index].iter().filter(overlaps);
-            if let Some(other) =
-                overlapping.find(|other| !may_share(name, &other.name) && !may_share(&other.name, name))
-            {
+                |other: u32| self.expected.shares.contains(&(frame.kernel, id.min(other), id.max(other)));
+            if let Some((other, _)) = open.iter().find(|&&(_, other)| !may_share(other)) {
                 return Err(format!("`{name}` and `{}` overlap", other.name));
             }
+            open.push((content, id));
         }
         Ok(())
     }
 
-    fn uses(&self, used: &Use, term: Option<TermId>, kernel: FunctionId) -> Result<(), String> {
+    fn uses(&self, used: &Use, id: u32, term: Option<TermId>, kernel: FunctionId) -> Result<(), String> {
         let (name, function) =
             (&self.expected.names[&used.variable], &self.facts.module.functions[used.function].name);
         let term = term.ok_or_else(|| format!("`{name}` is not replaced in `{function}`"))?;
         if self.expected.redirected.contains(&(used.variable, used.function)) {
             return Ok(());
         }
-        let content = self
-            .frames
-            .get(&kernel)
-            .and_then(|frame| frame.contents.iter().find(|content| content.name == *name));
-        let address =
-            content.ok_or_else(|| format!("`{function}` uses `{name}`, which is not in the frame"))?.address;
+        let missing = || format!("`{function}` uses `{name}`, which is not in the frame");
+        let address = *self.addresses.get(&(kernel, id)).ok_or_else(missing)?;
         match self.evaluate(term, kernel)? {
             Some(found) if found != address => {
                 Err(format!("`{function}` finds `{name}` at {found}, but it is at {address}"))

@@ -3,6 +3,7 @@
 //! Programs use it through `lds-engine`. The modules that are public here are shared with `lds-explain`, and may change.
 //! Each module uses only those before it in `tests/layers.rs`.
 
+mod absent;
 mod admit;
 pub mod analysis;
 mod apply;
@@ -31,5 +32,7 @@ mod sharing;
 mod simplify;
 pub mod stages;
 mod tally;
+mod twins;
 
+pub use absent::absent_names;
 pub use admit::check_triple;

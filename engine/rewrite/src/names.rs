@@ -33,8 +33,16 @@ pub fn source_name(symbol: &str) -> String {
 pub fn is_named(symbol: &str, wanted: &str) -> bool {
     let wanted = wanted.strip_prefix('@').unwrap_or(wanted);
     glob(symbol, wanted)
-        || symbol.starts_with("_Z")
+        || (symbol.starts_with("_Z") || symbol.contains("::"))
             && [demangled, short, source_name].iter().any(|form| glob(&form(symbol), wanted))
+}
+
+/// The symbol or source name that is most like `wanted`, however little that is.
+pub(crate) fn likest<'s>(wanted: &str, symbols: impl Iterator<Item = &'s str>) -> Option<String> {
+    // C++ names can be very long.
+    let start = |name: &str| name.chars().take(128).collect::<String>().to_lowercase();
+    let spellings = symbols.flat_map(|symbol| [source_name(symbol), symbol.to_owned()]);
+    spellings.min_by_key(|name| strsim::osa_distance(&start(wanted), &start(name)))
 }
 
 /// A symbol in backticks, after its C++ name if it has one.

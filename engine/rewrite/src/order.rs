@@ -17,7 +17,7 @@ pub(crate) fn waiting(state: &State, problem: &Problem, chosen: &[FiringId]) -> 
     let mut waiting = BTreeMap::new();
     let does_more_than_place = |&id: &FiringId| {
         let is_address = |site| matches!(state.site(site), crate::graph::Site::Uses { .. });
-        let places = !demands(id).placements.is_empty();
+        let places = !demands(state.placer(id)).placements.is_empty();
         !firing(id).notes().layouts.is_empty()
             || firing(id).actions.iter().any(|action| !(places && action.site().is_some_and(is_address)))
     };
@@ -30,7 +30,8 @@ pub(crate) fn waiting(state: &State, problem: &Problem, chosen: &[FiringId]) -> 
     let (mut writers, mut readers) = (FxHashMap::default(), FxHashMap::default());
     for &id in chosen.iter().sorted_by_key(rank) {
         let reads = aspects::read(state, firing(id), &demands(id).shares);
-        let writes = aspects::written(state, firing(id), demands(id));
+        let writes =
+            aspects::written(state, firing(id), &demands(id).shares, &demands(state.placer(id)).placements);
         // A `must rule` applies at all its matches at once, and a firing is made for its parent's code.
         let is_foreign = |other: &FiringId| {
             let is_one_step = demands(id).must && firing(id).notes().layouts.is_empty();

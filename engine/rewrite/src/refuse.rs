@@ -10,7 +10,6 @@ use itertools::Itertools;
 use lds_dsl::source::Span;
 use lds_llvm::{EmitError, Ir};
 use lds_model::plan::Plan;
-use lds_rules::advice;
 use lds_solver::{Fault, FiringId, KernelId};
 use std::cmp::Reverse;
 
@@ -95,10 +94,7 @@ impl Refusal<'_, '_> {
                     "unplaced",
                     format!("no chosen rule places LDS variable {variable} for its uses in {reached}"),
                 )
-                .with_help(format!(
-                    "{}; `lds-opt explain` says why each rule passed it by",
-                    advice("unplaced")
-                ))
+                .with_help("add rules that do; `lds-opt explain` says why each rule passed it by")
                 .about(function)
             }
             ref other => unreachable!("{other:?} needs no firing"),
@@ -150,12 +146,9 @@ impl Refusal<'_, '_> {
         });
         let help = match own.saturating_add(kernel.budget.occupied) {
             own if own <= kernel.budget.limit => {
-                format!("its own variables take only {}: {}", bytes(own), advice("crowded"))
+                format!("its own variables take only {}, so other placing rules may fit them", bytes(own))
             }
-            _ => format!(
-                "free {excess}: shrink a variable, move one to global memory, or {}",
-                advice("too-large")
-            ),
+            _ => format!("free {excess}: shrink a variable, or move one to global memory"),
         };
         let diagnosis = Diagnosis::error("over-limit", message).with_help(help).about(kernel.function);
         match self.heaviest_placement(id, &placers) {
@@ -212,19 +205,11 @@ impl Refusal<'_, '_> {
         else {
             return "made by a rule".into();
         };
-        match state.input.facts.call_path(state.input.kernels[kernel as usize].function, global).as_deref() {
-            None => "never reached".into(),
-            Some([_]) => "used by the kernel".into(),
-            Some(hops) => {
-                let mut names = hops[1..]
-                    .iter()
-                    .map(|hop| names::short(state.input.function_name(hop.function)))
-                    .collect_vec();
-                if names.len() > LISTED {
-                    names.splice(LISTED / 2..names.len() - LISTED / 2, ["...".into()]);
-                }
-                format!("through {}", names.join(" -> "))
-            }
+        let kernel = state.input.kernels[kernel as usize].function;
+        match &state.input.call_path(kernel, global, LISTED / 2)[..] {
+            [] => "never reached".into(),
+            [_] => "used by the kernel".into(),
+            [_, rest @ ..] => format!("through {}", rest.iter().map(|name| names::short(name)).join(" -> ")),
         }
     }
 
@@ -282,7 +267,7 @@ impl Refusal<'_, '_> {
             format!("{} is blocked: no layout was found that meets its condition", self.firing(firing));
         Diagnosis::error("blocked", message)
             .at_rule(&state.rules.sources, span, "this is not met")
-            .with_help(format!("{}, or use less LDS", advice("blocked")))
+            .with_help("add rules that offer another way, or use less LDS")
     }
 
     fn conflict(&self, a: FiringId, b: FiringId) -> Diagnosis {
@@ -306,16 +291,10 @@ impl Refusal<'_, '_> {
 
     fn bad_address(&self, firing: FiringId, variable: VariableId) -> Diagnosis {
         let state = self.analysis.state();
-        let placements = self.analysis.problem.firings[firing as usize].placements.iter();
-        let asked =
-            placements.zip(&state.firings[firing as usize].place_spans).find_map(|(placement, &span)| {
-                match placement.position {
-                    lds_solver::Position::At(address) if placement.variable == variable.0 => {
-                        Some((address, span))
-                    }
-                    _ => None,
-                }
-            });
+        let asked = self.analysis.placements(firing).find_map(|(placement, span)| match placement.position {
+            lds_solver::Position::At(address) if placement.variable == variable.0 => Some((address, span)),
+            _ => None,
+        });
         let (address, span) = asked.unwrap_or_default();
         let align = state.variables[variable].align;
         let cause = if address % align == 0 {
@@ -358,5 +337,5 @@ pub(crate) fn initialised(name: &str) -> Diagnosis {
         "initialised",
         format!("LDS variable {} has an initialiser, but nothing initialises LDS at launch", quoted(name)),
     )
-    .with_help(format!("store the values in the kernel; {}", advice("initialised")))
+    .with_help("store the values in the kernel")
 }

@@ -1,6 +1,6 @@
 //! Counts the outcomes of a pass, and of those before it.
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Contests};
 use crate::diagnosis::Diagnosis;
 use crate::graph::{Match, State, Stop, Verdict};
 use crate::history::Summary;
@@ -13,11 +13,11 @@ use miette::Severity;
 use std::collections::{BTreeMap, BTreeSet};
 
 impl Outcome {
-    /// The outcome of a match, given the rejections by firing.
+    /// The outcome of a match, given why firings lost.
     #[doc(hidden)]
-    pub fn of_verdict(state: &State, verdict: Verdict, rejections: &[Option<Rejection>]) -> Self {
+    pub fn of_verdict(state: &State, verdict: Verdict, contests: &Contests) -> Self {
         match verdict {
-            Verdict::Fired(id) => Self::of(rejections[id as usize].as_ref()),
+            Verdict::Fired(id) => Self::of(contests.get(&id).map(|contest| &contest.rejection)),
             Verdict::Stopped(index) => match &state.stops[index] {
                 Stop::Layout(..) => Self::ConditionFailed,
                 Stop::Withdrawn(_, Loss::Room { .. }) => Self::OverBudget,
@@ -42,12 +42,12 @@ impl Outcome {
 impl Analysis<'_> {
     /// Counts the outcomes of all matches.
     pub fn tally(&self) -> Tally {
-        let (state, rejections) =
-            (self.state(), self.rejections(|id| self.is_decided(self.state().match_of(id))));
+        let (state, contests) =
+            (self.state(), self.contests(|id| self.is_decided(self.state().match_of(id))));
         let mut counts = vec![BTreeMap::new(); state.rules.rules.len()];
         for found in state.matches.iter().filter(|found| self.is_decided(found)) {
-            *counts[found.rule].entry(Outcome::of_verdict(state, found.verdict, &rejections)).or_default() +=
-                1;
+            *counts[found.rule].entry(Outcome::of_verdict(state, found.verdict, &contests)).or_default() +=
+                1 + found.others as usize;
         }
         let mut tally: Tally = state.rules.rules.iter().map(|rule| rule.name.clone()).zip(counts).collect();
         self.earlier.iter().for_each(|round| add_up(&mut tally, &round.summary.tally));
@@ -73,16 +73,18 @@ impl Analysis<'_> {
     }
 
     fn blocked(&self) -> BTreeSet<String> {
-        let (state, rejections) =
-            (self.state(), self.rejections(|id| self.is_decided(self.state().match_of(id))));
+        let (state, contests) =
+            (self.state(), self.contests(|id| self.is_decided(self.state().match_of(id))));
         let is_blocked = |found: &&Match| match found.verdict {
             Verdict::Fired(id) => {
-                matches!(rejections[id as usize], Some(Rejection::OverBudget { .. } | Rejection::Unmet(_)))
-                    || self
-                        .solution
-                        .faults
-                        .iter()
-                        .any(|it| matches!(*it, lds_solver::Fault::Unmet(own, _) if own == id))
+                matches!(
+                    contests.get(&id).map(|it| &it.rejection),
+                    Some(Rejection::OverBudget { .. } | Rejection::Unmet(_))
+                ) || self
+                    .solution
+                    .faults
+                    .iter()
+                    .any(|it| matches!(*it, lds_solver::Fault::Unmet(own, _) if own == id))
             }
             Verdict::Stopped(index) => {
                 matches!(state.stops[index], Stop::Layout(..) | Stop::Withdrawn(_, Loss::Room { .. }))
@@ -113,22 +115,6 @@ impl Analysis<'_> {
         }
     }
 
-    /// By firing: why it was not chosen, for the unchosen ones that `wanted` picks.
-    pub fn rejections(&self, wanted: impl Fn(FiringId) -> bool) -> Vec<Option<Rejection>> {
-        let chosen = &self.solution.chosen;
-        let ids: Vec<_> =
-            (0..chosen.len() as FiringId).filter(|&id| !chosen[id as usize] && wanted(id)).collect();
-        let mut by_firing = vec![None; chosen.len()];
-        if !ids.is_empty() {
-            for (&id, rejection) in
-                ids.iter().zip(lds_solver::rejections(&self.problem, &self.solution, &ids))
-            {
-                by_firing[id as usize] = Some(rejection);
-            }
-        }
-        by_firing
-    }
-
     /// Only optional firings count: a way to place a variable that loses to another is no news.
     pub fn budget_notes(&self) -> Vec<Diagnosis> {
         let state = self.state();
@@ -141,9 +127,11 @@ impl Analysis<'_> {
             subjects(id)
                 .all(|object| self.problem.firings[id as usize].is_gainful() && !laid_out.contains(&object))
         };
-        let rejections = self
-            .rejections(|id| self.can_do_without(id) && self.is_decided(state.match_of(id)) && is_missed(id));
-        let blocked = rejections.into_iter().zip(0..).filter_map(|(rejection, id)| match rejection? {
+        let contests = self
+            .contests(|id| self.can_do_without(id) && self.is_decided(state.match_of(id)) && is_missed(id));
+        let blocked = contests.into_iter().sorted_by_key(|it| it.0).filter_map(|(id, contest)| match contest
+            .rejection
+        {
             Rejection::OverBudget { kernel, wanted, left, .. } => {
                 Some((state.rule_name(id), (kernel, wanted, left)))
             }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 29] = [
+const LAYERS: [&str; 31] = [
     "names",
     "diagnosis",
     "outcome",
@@ -11,6 +11,7 @@ const LAYERS: [&str; 29] = [
     "options",
     "launch",
     "input",
+    "absent",
     "admit",
     "maps",
     "lineage",
@@ -23,6 +24,7 @@ const LAYERS: [&str; 29] = [
     "layout",
     "fire",
     "problem",
+    "twins",
     "order",
     "analysis",
     "tally",

@@ -24,7 +24,7 @@ mod state;
 
 pub use pack::record_layout;
 pub use problem::*;
-pub use reject::rejections;
+pub use reject::{contests, rejections};
 pub use solution::*;
 
 /// The effort at which more rarely finds a better answer.

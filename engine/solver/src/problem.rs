@@ -154,7 +154,7 @@ impl Firing {
 
 /// Allocates a variable in some kernels, at one address. It has one address per kernel, whichever
 /// firings place it there.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Placement {
     pub variable: VariableId,
     /// Sorted, without repeats, not empty.

@@ -6,10 +6,16 @@ use crate::index::Index;
 use crate::lists::sorted_set;
 use crate::repair::{Growth, THOROUGH};
 use crate::state::State;
-use crate::{FiringId, Frame, Kernel, KernelId, Problem, Rejection, Solution, Term, Tier};
+use crate::{Contest, Firing, FiringId, Frame, Kernel, KernelId, Problem, Rejection, Solution, Term, Tier};
+use std::cmp::Reverse;
 
 /// Why each of `firings`, which `solution` does not choose, lost.
 pub fn rejections(problem: &Problem, solution: &Solution, firings: &[FiringId]) -> Vec<Rejection> {
+    contests(problem, solution, firings).into_iter().map(|contest| contest.rejection).collect()
+}
+
+/// The same, with the prices of those that lost on cost.
+pub fn contests(problem: &Problem, solution: &Solution, firings: &[FiringId]) -> Vec<Contest> {
     let index = Index::new(problem);
     let mut state = State::new(&index);
     let kernels: Vec<KernelId> = (0..problem.kernels.len() as KernelId).collect();
@@ -24,7 +30,7 @@ pub fn rejections(problem: &Problem, solution: &Solution, firings: &[FiringId]) 
     state.floors = solution.frames.iter().map(|frame| frame.floor).collect();
     let before = state.extents.clone();
     let mut trial = Trial { chooser: Chooser::new(&index), state, solution, before };
-    firings.iter().map(|&firing| trial.reject(firing)).collect()
+    firings.iter().map(|&firing| trial.contest(firing)).collect()
 }
 
 impl Kernel {
@@ -52,7 +58,46 @@ struct Trial<'p> {
 }
 
 impl Trial<'_> {
-    fn reject(&mut self, firing: FiringId) -> Rejection {
+    fn contest(&mut self, firing: FiringId) -> Contest {
+        let start = self.state.mark();
+        let rejection = self.reject(firing, &start.cost);
+        let mut contest = Contest { rejection, firings: Default::default(), prices: Vec::new() };
+        let toggled = self.state.toggled_since(start);
+        if matches!(contest.rejection, Rejection::Outbid { .. })
+            && self.state.cost.broken <= start.cost.broken
+        {
+            contest.firings = <[_; 2]>::from(toggled.into_iter().partition(|&id| self.state.is_chosen(id)));
+            contest.prices = self.prices(&contest.firings, start.cost);
+        }
+        self.state.undo(start);
+        contest
+    }
+
+    /// What each side costs, beyond all that the two have in common. The state has the first side chosen.
+    fn prices(&mut self, [own, rivals]: &[Vec<FiringId>; 2], before: Cost) -> Vec<(Term, [i128; 2])> {
+        if own.is_empty() {
+            return Vec::new();
+        }
+        let (index, after) = (self.state.index, self.state.cost);
+        let kernels = sorted_set(own.iter().chain(rivals).flat_map(|&id| {
+            let (firing, placed) =
+                (index.firing(id), index.placed[id].iter().map(|&it| index.slots[it].kernel));
+            placed.chain(firing.shares.iter().map(|it| it.2)).chain(firing.reserves.iter().map(|it| it.0))
+        }));
+        let mut frames = Cost::default();
+        kernels.iter().for_each(|&id| frames += self.state.kernel_cost(id, &self.before[id as usize]));
+        own.iter().for_each(|&id| self.state.toggle(id));
+        let price = |term| {
+            let is_of_firings = matches!(term, Term::Gain | Term::Access);
+            let common = if is_of_firings { self.state.cost[term] } else { before[term] - frames[term] };
+            (term, [after[term] - common, before[term] - common])
+        };
+        [Term::Occupancy, Term::LlcOccupancy, Term::Gain, Term::Allocated, Term::Access, Term::Bytes]
+            .map(price)
+            .into()
+    }
+
+    fn reject(&mut self, firing: FiringId, cost: &Cost) -> Rejection {
         let index = self.state.index;
         if let Some(&parent) = index.firing(firing).parents.iter().find(|&&id| !self.state.is_chosen(id)) {
             return Rejection::Parent(parent);
@@ -66,11 +111,12 @@ impl Trial<'_> {
         {
             return Rejection::Outbid { winner: Some(must), term: None };
         }
-        let winner = rivals().next();
-        let start = self.state.mark();
-        let rejection = self.force(firing, winner, &start.cost);
-        self.state.undo(start);
-        rejection
+        // Of several in its way, the one that holds most of its sites won them; then the one that is worth most.
+        let claims = &index.firing(firing).claims;
+        let held = |rival: &Firing| rival.claims.iter().filter(|site| claims.contains(site)).count();
+        let strength = |&id: &FiringId| (held(index.firing(id)), index.firing(id).worth(), Reverse(id));
+        let winner = sorted_set(rivals()).into_iter().max_by_key(strength);
+        self.force(firing, winner, cost)
     }
 
     /// Chooses a firing, and reports the first thing that is then worse than `cost`.

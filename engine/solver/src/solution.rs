@@ -62,6 +62,16 @@ pub enum Fault {
     BadAddress(FiringId, VariableId),
 }
 
+/// A firing that was not chosen, against what was.
+#[derive(Clone, Debug)]
+pub struct Contest {
+    pub rejection: Rejection,
+    /// If it lost on cost: the firings that choosing it would add, and those that it would drop.
+    pub firings: [Vec<FiringId>; 2],
+    /// The same two sides' price on each term but the charges. Frames count in the kernels that either side touches.
+    pub prices: Vec<(Term, [i128; 2])>,
+}
+
 /// Why a firing was not chosen.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Rejection {

@@ -186,6 +186,14 @@ impl<'p> State<'p> {
         Mark { journal: self.journal.len(), cost: self.cost }
     }
 
+    /// The firings that are chosen now or were at the mark, and not both.
+    pub fn toggled_since(&self, mark: Mark) -> Vec<FiringId> {
+        let toggle = |undo: &Undo| if let Undo::Toggle(firing) = *undo { Some(firing) } else { None };
+        let mut all: Vec<_> = self.journal[mark.journal..].iter().filter_map(toggle).collect();
+        all.sort_unstable();
+        all.chunk_by(|a, b| a == b).filter(|run| run.len() % 2 == 1).map(|run| run[0]).collect()
+    }
+
     /// Forgets how to return to earlier marks.
     pub fn commit(&mut self) {
         self.journal.clear();

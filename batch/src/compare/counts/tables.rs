@@ -27,12 +27,15 @@ impl Counts {
         [counts].into_iter().chain(remarks.map(|text| format!("Among those counted: {text}."))).collect()
     }
 
-    /// Those that have rows, with the regressions first.
-    pub fn tables(&self, top: usize) -> Vec<Table> {
+    pub fn regressions(&self, top: usize) -> Table {
+        kernels("Regressions", &self.regressions).cut_to(top)
+    }
+
+    /// Those of the others that have rows.
+    pub fn other_tables(&self, top: usize) -> Vec<Table> {
         let left_out =
             self.left_out.iter().map(|it| vec![it.file.clone(), names::short(&it.kernel), it.reason.clone()]);
         let tables = [
-            kernels("Regressions", &self.regressions).cut_to(top),
             self.means_table(),
             kernels("Improvements", &self.improvements).cut_to(top),
             Table::new("Left out of the counts", &["module", "kernel", "reason"], &[], left_out).cut_to(top),

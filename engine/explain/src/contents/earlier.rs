@@ -5,13 +5,14 @@
 
 use super::variable::Variable;
 use itertools::Itertools;
+use lds_facts::PATH_ENDS;
 use lds_llvm::Listing;
 use lds_model::intrinsics::Meaning;
 use lds_model::ir::{ConstantKind, Detail, Module, Op, Value};
 use lds_model::plan::BASE;
 use lds_model::types::TypeKind;
 use lds_model::{FunctionId, GlobalId, InstId, TypeId};
-use lds_rewrite::input::{Input, is_data};
+use lds_rewrite::input::{GAP, Input, is_data};
 use rustc_hash::FxHashMap;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, VecDeque};
@@ -78,8 +79,7 @@ impl<'e> Earlier<'e> {
                 }
                 _ if is_recorded && owner(&global.name).is_some() || global.name == BASE => {}
                 _ => {
-                    let hops = self.input.facts.call_path(kernel, id).into_iter().flatten();
-                    let call_path = hops.map(|hop| self.input.function_name(hop.function).into()).collect();
+                    let call_path = self.input.call_path(kernel, id, PATH_ENDS);
                     let strategy = if size == 0 { "dynamic" } else { "absolute" };
                     variables.push(Variable { call_path, ..placed(&global.name, address, size, strategy) });
                 }
@@ -187,7 +187,11 @@ impl<'e> Earlier<'e> {
         let caller =
             |&id: &FunctionId| (id != kernel).then(|| parents.get(&id).map_or(kernel, |&(_, caller)| caller));
         let path = std::iter::successors(nearest.copied(), caller).collect_vec();
-        path.into_iter().rev().map(|id| self.input.function_name(id).into()).collect()
+        let mut names = path.into_iter().rev().map(|id| self.input.function_name(id)).collect_vec();
+        if names.len() > 2 * PATH_ENDS + 1 {
+            names.splice(PATH_ENDS..names.len() - PATH_ENDS, [GAP]);
+        }
+        names.into_iter().map(str::to_owned).collect()
     }
 }
 

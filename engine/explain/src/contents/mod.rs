@@ -7,6 +7,7 @@ pub(crate) use earlier::is_lowered_by_llvm;
 pub use variable::Variable;
 
 use earlier::Earlier;
+use lds_facts::PATH_ENDS;
 use lds_llvm::Listing;
 use lds_rewrite::analysis::{Analysis, Placers};
 use lds_rewrite::input::VariableId;
@@ -35,7 +36,7 @@ impl<'c, 'a> Contents<'c, 'a> {
         let mut variables = self.earlier.of(kernel);
         for &(variable, address) in &self.analysis.solution.frames[id as usize].addresses {
             let (variable, found) = (VariableId(variable), &state.variables[VariableId(variable)]);
-            let hops = found.global().and_then(|global| state.input.facts.call_path(kernel, global));
+            let call_path = found.global().map(|global| state.input.call_path(kernel, global, PATH_ENDS));
             variables.push(Variable {
                 name: found.name.clone(),
                 address,
@@ -43,11 +44,7 @@ impl<'c, 'a> Contents<'c, 'a> {
                 strategy: self.analysis.strategy(&self.placers, variable, id),
                 made_by: state.made_by(variable).map(str::to_owned),
                 placed_earlier: false,
-                call_path: hops
-                    .iter()
-                    .flatten()
-                    .map(|hop| state.input.function_name(hop.function).into())
-                    .collect(),
+                call_path: call_path.unwrap_or_default(),
             });
         }
         variables.sort_by_key(|variable| (variable.address, variable.size == 0));

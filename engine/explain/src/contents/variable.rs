@@ -19,5 +19,6 @@ pub struct Variable {
     /// The input gives it its address.
     pub placed_earlier: bool,
     /// The functions from the kernel to a use; empty if the kernel reaches none, or that is no longer known.
+    /// A path of over 65 has its first and last 32, with `...` between them.
     pub call_path: Vec<String>,
 }

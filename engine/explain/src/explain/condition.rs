@@ -1,14 +1,17 @@
 //! Finds what makes a condition false, by evaluating its parts again.
 
 use super::decision::{Mark, Reading};
+use super::story::{self, Story};
 use crate::words::{NAMED, Words, one_line, some_of};
 use itertools::Itertools;
 use lds_dsl::builtins::Builtin;
 use lds_dsl::checked::{BinaryOp, Expr, ExprKind, Generator, Literal, RuleSet};
 use lds_dsl::source::Span;
 use lds_facts::Object;
+use lds_model::InstId;
 use lds_rewrite::eval::{Eval, Evaluated, Val};
 use lds_rewrite::graph::State;
+use lds_rewrite::maps::KEEP_ADDRESS;
 
 /// A cause stops growing at this many phrases.
 const MAX_PHRASES: usize = 6;
@@ -23,13 +26,23 @@ pub(super) struct Cause {
     pub leaves: Vec<(Span, bool)>,
     /// Parameters, each with the nearest value that turns one of those parts round.
     pub settings: Vec<(usize, Literal)>,
+    /// Of the first clash or hazard that it met.
+    pub story: Option<Story>,
+    pub remedy: Option<String>,
 }
 
-/// Why `condition` is false for the match that `eval` is bound to.
-pub(super) fn why_false(eval: &mut Eval, condition: &Expr, words: &Words) -> Cause {
+/// Why `condition` is false for the match that `eval` is bound to, whose instruction is `site`.
+pub(super) fn why_false(eval: &mut Eval, condition: &Expr, site: Option<InstId>, words: &Words) -> Cause {
     let rules = eval.graph.analysis.rules;
-    let mut tracer =
-        Tracer { rules, words, whole: condition.span, arguments: vec![], lead: "", cause: Cause::default() };
+    let mut tracer = Tracer {
+        rules,
+        words,
+        whole: condition.span,
+        site,
+        arguments: vec![],
+        lead: "",
+        cause: Cause::default(),
+    };
     // The match evaluated this once already; if a part now runs out of steps, what was found stands.
     let _ = tracer.trace(eval, condition, false);
     tracer.cause
@@ -39,6 +52,7 @@ struct Tracer<'t> {
     rules: &'t RuleSet,
     words: &'t Words<'t>,
     whole: Span,
+    site: Option<InstId>,
     /// Inside a definition, its arguments in the rule's own words.
     arguments: Vec<String>,
     /// What ties the next phrase to the last.
@@ -97,7 +111,7 @@ impl Tracer<'_> {
         has_witness: bool,
     ) -> Evaluated<()> {
         let (list, text) = (eval.list(&generator.list)?, self.text(&generator.list));
-        for item in list.iter() {
+        for item in list.iter().sorted_by_key(|item| story::rank(&eval.graph.analysis.input, item)) {
             if eval.admits(generator, item.clone())? && eval.holds(test)? == actual {
                 let name = self.describe(&item, &eval.graph.analysis);
                 self.say(match (has_witness, actual) {
@@ -148,10 +162,19 @@ impl Tracer<'_> {
     /// The first items of a list that was counted, in brackets.
     fn items(&mut self, eval: &mut Eval, list: &Expr) -> Evaluated<String> {
         let (items, state) = (eval.list(list)?, &eval.graph.analysis);
-        for item in items.iter().take(NAMED) {
-            self.witness(&item, state, format!("one of {}", self.text(list)));
+        let shown =
+            items.iter().sorted_by_key(|item| story::rank(&state.input, item)).take(NAMED).collect_vec();
+        let named = some_of(shown.iter().map(|item| self.describe(item, state)), items.len());
+        if let ExprKind::Builtin(Builtin::Clashes, arguments) = &list.kind
+            && let [Val::Variable(a), Val::Variable(b), Val::Function(kernel)] = eval.exprs(arguments)?[..]
+        {
+            let state = &eval.graph.analysis;
+            let pair = state.variables[a].global().zip(state.variables[b].global());
+            self.tell(pair.and_then(|pair| story::of_clash(&state.input, self.words, pair.into(), kernel)));
         }
-        let named = some_of(items.iter().map(|item| self.describe(&item, state)), items.len());
+        for item in &shown {
+            self.witness(item, &eval.graph.analysis, format!("one of {}", self.text(list)));
+        }
         Ok(if named.is_empty() { named } else { format!(" ({named})") })
     }
 
@@ -169,6 +192,7 @@ impl Tracer<'_> {
                 if let Some(escape) = object.and_then(|object| state.input.accesses(object).escape) {
                     shown += &format!(" (through {})", self.words.inst(escape));
                     self.cause.witnesses.push(self.words.mark(escape, "the address escapes here"));
+                    self.cause.remedy.get_or_insert(KEEP_ADDRESS.into());
                 }
             }
             // A field's owner is plain from the site; a function's arguments may not be.
@@ -196,11 +220,14 @@ impl Tracer<'_> {
         self.cause.values.push(Reading { expression, value });
     }
 
+    fn tell(&mut self, story: Option<Story>) {
+        self.cause.story = self.cause.story.take().or(story);
+    }
+
     fn witness(&mut self, value: &Val, state: &State, label: String) {
-        if let Val::Hazard(hazard) = value {
-            let ends =
-                [(hazard.before, "this comes before the barrier"), (hazard.after, "and this after it")];
-            self.cause.witnesses.extend(ends.map(|(inst, label)| self.words.mark(inst, label)));
+        if let &Val::Hazard(hazard) = value {
+            let barrier = self.site.filter(|&inst| state.input.module.intrinsic(inst).is_some());
+            self.tell(Some(story::of_hazard(&state.input, self.words, hazard, barrier)));
         }
         self.cause.witnesses.extend(value.inst(state).map(|inst| self.words.mark(inst, label)));
     }
@@ -213,7 +240,7 @@ impl Tracer<'_> {
                 format!("{} and then {}", self.words.inst(hazard.before), self.words.inst(hazard.after))
             }
             (_, Some(symbol), _) => self.words.symbol(symbol),
-            (Val::List(list), ..) => {
+            (Val::List(list), ..) if !matches!(list.iter().next(), Some(Val::List(_))) => {
                 format!("[{}]", some_of(list.iter().map(|item| self.describe(&item, state)), list.len()))
             }
             _ => value.describe(state),

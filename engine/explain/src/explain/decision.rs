@@ -51,8 +51,12 @@ pub struct Decision {
     /// The same in figures.
     #[serde(flatten)]
     pub reason: Reason,
+    /// If it was outbid on cost: its price and the winner's, on each term of the cost model in turn.
+    pub prices: Vec<Price>,
     /// Changes, each of which was tried out and got the rule applied here.
     pub advice: Vec<Advice>,
+    /// A change to the source that would take away the cause that the message names. Others may remain.
+    pub remedy: Option<String>,
     /// The part of the rule that decided.
     pub rule_location: Location,
     /// The site in the IR, then whatever else bears on the outcome.
@@ -136,6 +140,18 @@ pub enum Reason {
     },
 }
 
+/// What a firing and its rival cost on one term. Less is better, so `gain` is negated. Terms of frames count the kernels that either touches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Price {
+    /// The term.
+    pub term: Term,
+    /// With this firing.
+    pub own: i64,
+    /// With what was chosen.
+    pub winner: i64,
+}
+
 /// The value of a part of a condition.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Reading {
@@ -206,7 +222,7 @@ pub struct Presence {
     pub reason: Membership,
     /// Why, in one line for people.
     pub message: String,
-    /// The functions from the kernel to a use, if it reaches one.
+    /// The functions from the kernel to a use, if it reaches one. A long path is cut as in a report.
     pub call_path: Vec<String>,
     /// The calls and the use, or the place where the kernel goes another way.
     pub marks: Vec<Mark>,
@@ -235,7 +251,18 @@ fn as_list<S: Serializer>(symbols: &Arc<[String]>, serializer: S) -> Result<S::O
 impl Decision {
     /// The site, the message and the advice in one line, as for a compiler's remark.
     pub fn remark(&self) -> String {
-        let advice: String = self.advice.iter().map(|advice| format!("; {}", advice.message)).collect();
-        format!("rule `{}` on {}: {}: {}{advice}", self.rule, self.site, self.outcome, self.message)
+        let help: String = self.help().map(|line| format!("; {line}")).collect();
+        format!("rule `{}` on {}: {}: {}{help}", self.rule, self.site, self.outcome, self.message)
+    }
+
+    /// Whether it says that a rule has no candidate in the whole module. No remark is made of that.
+    pub fn is_about_module(&self) -> bool {
+        self.outcome == Outcome::NoMatch && self.function.is_none()
+    }
+
+    /// The advice and the remedy, a line each.
+    pub(crate) fn help(&self) -> impl Iterator<Item = String> {
+        let remedy = self.remedy.iter().map(|remedy| format!("to unblock it, {remedy}"));
+        self.advice.iter().map(|advice| advice.message.clone()).chain(remedy)
     }
 }

@@ -1,6 +1,6 @@
 //! Words for what the solver made of a firing.
 
-use super::decision::{Holder, Reason};
+use super::decision::{Holder, Price, Reason};
 use super::{Finding, subject::Subject};
 use crate::words::{NAMED, Words, counted, one_line, some_of};
 use itertools::Itertools;
@@ -10,7 +10,7 @@ use lds_rewrite::cost::Term;
 use lds_rewrite::graph::{Action, Site, State};
 use lds_rewrite::input::VariableId;
 use lds_rewrite::maps::Layout;
-use lds_solver::{FiringId, KernelId, Position, Rejection};
+use lds_solver::{Contest, FiringId, KernelId, Position, Rejection};
 use std::cmp::Reverse;
 
 /// How many of a frame's variables an `over-budget` lists.
@@ -25,27 +25,27 @@ pub(super) struct Judge<'j, 'a> {
 
 impl<'a> Judge<'_, 'a> {
     /// `None` is a firing that was chosen.
-    pub fn finding(&self, rejection: Option<&Rejection>) -> Finding {
-        match rejection {
-            None => self.applied(),
-            Some(&Rejection::OverBudget { kernel, wanted, left, waves }) => {
+    pub fn finding(&self, contest: Option<&Contest>) -> Finding {
+        let Some(contest) = contest else { return self.applied() };
+        match contest.rejection {
+            Rejection::OverBudget { kernel, wanted, left, waves } => {
                 self.over_budget(kernel, wanted, left, waves)
             }
-            Some(&Rejection::Outbid { winner, term }) => self.outbid(winner, term),
-            Some(&Rejection::Parent(parent)) => {
+            Rejection::Outbid { winner, term } => self.outbid(winner, term, self.prices(contest)),
+            Rejection::Parent(parent) => {
                 let message = format!("it builds on {}, which was not chosen", self.firing(parent));
                 let reason = Reason::Parent { parent: self.state().rule_name(parent).into() };
                 Finding::new(reason, message, self.name(self.id), "this has nothing to work on")
             }
-            Some(&Rejection::Unmet(index)) => {
+            Rejection::Unmet(index) => {
                 let span = self.state().firings[self.id as usize].require_spans[index];
                 self.layout(span, "no layout was found that meets")
             }
-            Some(&Rejection::BadAddress(variable)) => {
+            Rejection::BadAddress(variable) => {
                 let span = self.placement(|placed| placed == variable).unwrap_or(self.name(self.id));
                 self.layout(span, "the address is taken or misaligned for")
             }
-            Some(&Rejection::Unclaimable(site)) => {
+            Rejection::Unclaimable(site) => {
                 let variable = match *self.state().site(site) {
                     Site::Uses { variable, .. } => self.variable(variable),
                     _ => "a variable".into(),
@@ -59,7 +59,8 @@ impl<'a> Judge<'_, 'a> {
     fn applied(&self) -> Finding {
         let (state, demands) = (self.state(), &self.analysis.problem.firings[self.id as usize]);
         let made = made_by(state, self.id).collect_vec();
-        let placed = demands.placements.iter().map(|placement| VariableId(placement.variable)).unique();
+        let placed =
+            self.analysis.placements(self.id).map(|(placement, _)| VariableId(placement.variable)).unique();
         let sizes = made.iter().copied().chain(placed.clone()).unique().map(|id| state.variables[id].size);
         let bytes = sizes.fold(0, u64::saturating_add);
         let prices = demands.operations.iter().map(|&operation| state.prices[operation as usize]);
@@ -67,9 +68,14 @@ impl<'a> Judge<'_, 'a> {
 
         let mut produced = made.iter().map(|&id| format!("makes {}", self.sized(id))).collect_vec();
         produced.extend(placed.filter(|&id| !state.variables[id].is_growth).map(|id| self.placed(id)));
-        produced.extend(demands.shares.iter().map(|&(a, b, _)| (a, b)).unique().map(|(a, b)| {
-            format!("lets {} and {} share bytes", self.variable(VariableId(a)), self.variable(VariableId(b)))
-        }));
+        let pairs = demands.shares.iter().map(|&(a, b, _)| [a, b].map(VariableId)).unique().collect_vec();
+        let shown = if state.match_of(self.id).others > 0 { NAMED } else { pairs.len() };
+        let share =
+            |&[a, b]: &[_; 2]| format!("lets {} and {} share bytes", self.variable(a), self.variable(b));
+        produced.extend(pairs.iter().take(shown).map(share));
+        produced.extend(
+            (pairs.len() > shown).then(|| format!("and so {}", counted(pairs.len() - shown, "more pair"))),
+        );
         let reserves = demands.reserves.iter().map(|&(_, bytes)| bytes).unique();
         produced.extend(reserves.map(|bytes| format!("keeps {} for the launch", counted(bytes, "byte"))));
         let notes = state.firings[self.id as usize].notes();
@@ -113,8 +119,12 @@ impl<'a> Judge<'_, 'a> {
 
     fn placed(&self, variable: VariableId) -> String {
         let (input, frames) = (&self.state().input, &self.analysis.solution.frames);
-        let placements = &self.analysis.problem.firings[self.id as usize].placements;
-        let own = || placements.iter().filter(|placement| placement.variable == variable.0);
+        let own = || {
+            self.analysis
+                .placements(self.id)
+                .map(|it| it.0)
+                .filter(|placement| placement.variable == variable.0)
+        };
         let kernels = own().flat_map(|placement| placement.kernels.iter()).sorted().dedup().collect_vec();
         let addresses = kernels.iter().filter_map(|&&kernel| frames[kernel as usize].address(variable.0));
         let at = match addresses.sorted().dedup().exactly_one() {
@@ -182,7 +192,27 @@ impl<'a> Judge<'_, 'a> {
         finding
     }
 
-    fn outbid(&self, winner: Option<FiringId>, loss: Option<(lds_solver::Term, i128)>) -> Finding {
+    fn prices(&self, contest: &Contest) -> Vec<Price> {
+        let state = self.state();
+        let amounts = |side: &Vec<FiringId>| {
+            side.iter().flat_map(|&id| state.firings[id as usize].notes().amounts.clone()).collect()
+        };
+        let prices = state.cost.prices_of(&contest.prices, contest.firings.each_ref().map(amounts));
+        let narrow = |price: i128| price.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        let price = |(term, [own, winner]): (Term, [i128; 2])| Price {
+            term,
+            own: narrow(own),
+            winner: narrow(winner),
+        };
+        prices.into_iter().filter(|_| !contest.prices.is_empty()).map(price).collect()
+    }
+
+    fn outbid(
+        &self,
+        winner: Option<FiringId>,
+        loss: Option<(lds_solver::Term, i128)>,
+        prices: Vec<Price>,
+    ) -> Finding {
         let notes = |id: FiringId| self.state().firings[id as usize].notes();
         let theirs = winner.map_or(&[][..], |winner| &notes(winner).amounts);
         let own_term = |term| self.state().cost.losing_term(term, &notes(self.id).amounts, theirs);
@@ -197,13 +227,21 @@ impl<'a> Judge<'_, 'a> {
         };
         let own: String =
             notes(self.id).layouts.iter().map(|it| format!("; this gives {}", trade(it))).collect();
-        let (message, (term, margin)) = (message + &own, loss.unzip());
+        let paid = prices.iter().filter(|it| (it.own, it.winner) != (0, 0));
+        // As a price, gain is negated.
+        let shown = |term, price: i64| if term == Term::Gain { price.saturating_neg() } else { price };
+        let compare = |&Price { term, own, winner }| {
+            format!("`{term}` {} against {}", shown(term, own), shown(term, winner))
+        };
+        let paid = paid.map(compare).join(", ");
+        let paid = if paid.is_empty() { paid } else { format!("; term by term, it has {paid}") };
+        let (message, (term, margin)) = (message + &own + &paid, loss.unzip());
         let reason =
             Reason::Cost { winner: winner.map(|id| self.state().rule_name(id).into()), term, margin };
         let mut finding = Finding::new(reason, message, self.name(self.id), "this loses");
         let other = winner.map(|id| self.name(id)).filter(|&span| span != self.name(self.id));
         finding.labels.extend(other.map(|span| (span, "this wins".into())));
-        finding
+        Finding { prices, ..finding }
     }
 
     fn layout(&self, span: Span, lead: &str) -> Finding {
@@ -214,9 +252,7 @@ impl<'a> Judge<'_, 'a> {
 
     /// Where the firing first places a variable that `is_wanted` picks.
     fn placement(&self, is_wanted: impl Fn(lds_solver::VariableId) -> bool) -> Option<Span> {
-        let placements = &self.analysis.problem.firings[self.id as usize].placements;
-        let index = placements.iter().position(|placement| is_wanted(placement.variable))?;
-        Some(self.state().firings[self.id as usize].place_spans[index])
+        self.analysis.placements(self.id).find(|(placement, _)| is_wanted(placement.variable)).map(|it| it.1)
     }
 
     /// Another firing, with its site unless that is this one's.

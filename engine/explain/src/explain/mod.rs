@@ -1,7 +1,7 @@
 //! Why each rule did or did not apply, read from the trace of an [`Analysis`].
 //!
 //! A rule's *candidates* are its matches, and the instructions that have the operation of one of its
-//! clauses but are in no match. Each candidate gets exactly one [`Decision`].
+//! clauses but are in no match. A rule with neither has the module as its candidate. Each candidate gets exactly one [`Decision`].
 
 mod advice;
 mod condition;
@@ -11,11 +11,14 @@ mod firing;
 mod near;
 mod presence;
 mod remarks;
+mod route;
 mod scene;
 mod setting;
 mod stop;
+mod story;
 mod subject;
 mod summary;
+mod unmatched;
 
 pub use crate::select::Query;
 pub use decision::*;
@@ -60,12 +63,23 @@ struct Finding {
     /// The kernel that lacks room.
     kernel: Option<FunctionId>,
     settings: Vec<(usize, Literal)>,
+    prices: Vec<Price>,
+    remedy: Option<String>,
 }
 
 impl Finding {
     fn new(reason: Reason, message: String, span: Span, label: impl Into<String>) -> Self {
         let labels = vec![(span, label.into())];
-        Self { reason, message, labels, witnesses: vec![], kernel: None, settings: vec![] }
+        Self {
+            reason,
+            message,
+            labels,
+            witnesses: vec![],
+            kernel: None,
+            settings: vec![],
+            prices: vec![],
+            remedy: None,
+        }
     }
 }
 
@@ -141,7 +155,7 @@ fn decide(
     untried
 }
 
-fn explain_misses(analysis: &Analysis, selection: &Selection, book: &mut Book) {
+fn explain_misses(analysis: &mut Analysis, selection: &Selection, book: &mut Book) {
     let (state, module) = (analysis.state(), analysis.state().input.module);
     let is_first_round = state.pass.waiting.is_none();
     if module.sanitized
@@ -157,8 +171,10 @@ fn explain_misses(analysis: &Analysis, selection: &Selection, book: &mut Book) {
         module.function_ids().filter(|&id| selection.takes_kernels(state.input.facts.reachers(id)));
     let insts = functions.flat_map(|id| module.functions[id].inst_ids()).collect_vec();
     let is_asked = |&(index, _): &(usize, _)| selection.rules[index] && state.parts[index] == Part::Emits;
+    let (fired, mut idle): (FxHashSet<_>, _) =
+        (state.matches.iter().map(|found| found.rule).collect(), Vec::new());
     for (index, rule) in state.rules.rules.iter().enumerate().filter(is_asked) {
-        let roots = rule.clauses.iter().filter_map(Root::of).collect_vec();
+        let (roots, earlier) = (rule.clauses.iter().filter_map(Root::of).collect_vec(), book.decisions.len());
         let walker = Walker::new(&analysis.graph, rule, book.words);
         for &inst in insts.iter().take_while(|_| !roots.is_empty()) {
             let root = roots.iter().find(|root| root.takes(op_name(module, inst)));
@@ -171,6 +187,16 @@ fn explain_misses(analysis: &Analysis, selection: &Selection, book: &mut Book) {
             let candidate = Candidate { rule: index, origin: None, subject: Subject::of_inst(state, inst) };
             book.add(analysis, candidate, Outcome::NoMatch, finding);
         }
+        idle.extend((book.decisions.len() == earlier && !fired.contains(&index)).then_some(index));
+    }
+    for rule in idle {
+        let finding = unmatched::finding(&mut analysis.graph, rule);
+        book.add(
+            analysis,
+            Candidate { rule, origin: None, subject: Subject::default() },
+            Outcome::NoMatch,
+            finding,
+        );
     }
 }
 
@@ -182,21 +208,21 @@ fn explain_matches(analysis: &mut Analysis, selection: &Selection, book: &mut Bo
         .enumerate()
         .filter(|(_, found)| selection.rules[found.rule] && analysis.is_decided(found));
     let candidates = asked
-        .map(|(origin, found)| (origin, found.verdict, Subject::of_match(state, found)))
+        .map(|(origin, found)| (origin, found.verdict, Subject::with_partners(analysis, found)))
         .filter(|(.., it)| {
             selection.takes_kernels(&it.kernels) && selection.takes_variables(it.symbols(state))
         })
         .collect_vec();
     let mut is_asked = vec![false; state.matches.len()];
     candidates.iter().for_each(|&(origin, ..)| is_asked[origin] = true);
-    let rejections = analysis.rejections(|id| is_asked[state.firings[id as usize].origin]);
+    let contests = analysis.contests(|id| is_asked[state.firings[id as usize].origin]);
     for (origin, verdict, subject) in candidates {
-        let outcome = Outcome::of_verdict(analysis.state(), verdict, &rejections);
+        let outcome = Outcome::of_verdict(analysis.state(), verdict, &contests);
         if selection.takes_outcome(outcome) {
             let finding = match verdict {
                 Verdict::Fired(id) => {
                     let judge = firing::Judge { analysis, words: book.words, id };
-                    judge.finding(rejections[id as usize].as_ref())
+                    judge.finding(contests.get(&id))
                 }
                 _ => screened(analysis, origin, book.words),
             };
@@ -220,13 +246,14 @@ fn screened(analysis: &mut Analysis, origin: usize, words: &Words) -> Finding {
         }
         Verdict::Stopped(index) => {
             let state = &eval.graph.analysis;
-            return stop::finding(state, words, &state.stops[index], rule.span);
+            return stop::finding(state, words, &state.stops[index], &found);
         }
         _ => {
             return Finding::new(Reason::Forbidden, "`--forbid` rules it out".into(), rule.span, "forbidden");
         }
     };
-    let (span, cause) = (rest[0].span, condition::why_false(&mut eval, &rest[0], words));
+    let site = found.roots(&eval.graph.analysis).next();
+    let (span, cause) = (rest[0].span, condition::why_false(&mut eval, &rest[0], site, words));
     let clause = one_line(rules.sources.text(span));
     let colon = if cause.phrases.is_empty() { "" } else { ": " };
     let message = format!("{lead}`{clause}` is false{colon}{}", cause.phrases.join(", "));
@@ -235,7 +262,12 @@ fn screened(analysis: &mut Analysis, origin: usize, words: &Words) -> Finding {
     let elsewhere =
         cause.leaves.into_iter().filter(|&(leaf, _)| leaf.file != span.file || leaf.to(span) != span);
     finding.labels.extend(elsewhere.take(1).map(|(leaf, value)| (leaf, format!("as this is {value}"))));
-    finding.witnesses = cause.witnesses;
+    (finding.witnesses, finding.remedy) = (cause.witnesses, cause.remedy);
+    if let Some(story) = cause.story {
+        finding.message += &format!("; {}", story.text);
+        finding.witnesses.splice(..0, story.marks);
+        finding.remedy = Some(story.remedy);
+    }
     // One change cannot help if a later condition fails as well.
     if !cause.settings.is_empty() && matches!(eval.first_false(&rest[1..]), Ok(None)) {
         finding.settings = cause.settings;
@@ -276,7 +308,9 @@ impl<'b> Book<'b> {
             site: subject.site(state, self.words),
             message: finding.message,
             reason: finding.reason,
+            prices: finding.prices,
             advice: vec![],
+            remedy: finding.remedy,
             rule_location: self.location(state, finding.labels[0].0),
             marks,
             function_id: inst.map(|inst| state.input.module.function_of(inst)).or(subject.function),

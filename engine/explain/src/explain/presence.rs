@@ -5,14 +5,14 @@ use crate::contents::{Contents, Variable};
 use crate::select::Selection;
 use crate::words::Words;
 use itertools::Itertools;
-use lds_facts::{Exclusion, ExclusionKind, Hop};
+use lds_facts::{Exclusion, ExclusionKind, Hop, PATH_ENDS};
 use lds_llvm::Listing;
 use lds_model::{FunctionId, GlobalId};
 use lds_rewrite::analysis::Analysis;
-use lds_rewrite::input::is_data;
+use lds_rewrite::input::{GAP, is_data};
 
 /// How many calls at each end of a long path are marked and named.
-const PATH_ENDS: usize = 3;
+const MARKED: usize = 3;
 
 /// An entry for each selected variable and kernel.
 pub(super) fn presences(
@@ -30,8 +30,10 @@ pub(super) fn presences(
     for (kernel, id) in state.input.kernels.iter().zip(0..) {
         if selection.takes_kernels(&[kernel.function]) {
             let frame = contents.of(id);
+            let by_name: rustc_hash::FxHashMap<_, _> =
+                frame.iter().rev().map(|held| (&held.name, held)).collect();
             presences.extend(symbols.iter().map(|symbol| {
-                let held = frame.iter().find(|held| held.name == *symbol);
+                let held = by_name.get(symbol).copied();
                 presence(analysis, words, kernel.function, (symbol, globals.get(symbol).copied()), held)
             }));
         }
@@ -48,7 +50,7 @@ fn presence(
     held: Option<&Variable>,
 ) -> Presence {
     let input = &analysis.state().input;
-    let hops = global.and_then(|global| input.facts.call_path(kernel, global)).unwrap_or_default();
+    let hops = global.map(|global| input.facts.call_path_ends(kernel, global, MARKED)).unwrap_or_default();
     let exclusion = global.and_then(|global| input.facts.exclusion(kernel, global));
     let (reason, why, marks) = match (&hops[..], held, exclusion) {
         ([_, ..], ..) => reached(words, &hops, held.is_some()),
@@ -66,24 +68,24 @@ fn presence(
             Some(held) => format!("{variable} is in the frame of {name}, at {}: {why}", held.address),
             None => format!("{variable} is not in the frame of {name}: {why}"),
         },
-        call_path: hops.iter().map(|hop| input.function_name(hop.function).into()).collect(),
+        call_path: global.map(|global| input.call_path(kernel, global, PATH_ENDS)).unwrap_or_default(),
         marks,
     }
 }
 
-fn reached(words: &Words, hops: &[Hop], is_held: bool) -> (Membership, String, Vec<Mark>) {
-    let is_shown = |index: usize| index < PATH_ENDS || index + PATH_ENDS >= hops.len();
-    let label = |index: usize| match hops.get(index + 1) {
+fn reached(words: &Words, hops: &[Option<Hop>], is_held: bool) -> (Membership, String, Vec<Mark>) {
+    let name = |hop: &Option<Hop>| hop.map_or(GAP.into(), |hop| words.function(hop.function));
+    let label = |index: usize, hop: Hop| match hops.get(index + 1) {
         None => "used here".into(),
-        Some(next) if hops[index].indirect => format!("this may call {}", words.function(next.function)),
-        Some(next) => format!("this calls {}", words.function(next.function)),
+        Some(None) => "this leads on".into(),
+        Some(next) if hop.indirect => format!("this may call {}", name(next)),
+        Some(next) => format!("this calls {}", name(next)),
     };
-    let shown = (0..hops.len()).filter(|&index| is_shown(index));
-    let marks = shown.map(|index| words.mark(hops[index].inst, label(index))).collect();
-    let name = |index| if is_shown(index) { words.function(hops[index].function) } else { "...".into() };
+    let mark = |(index, hop): (usize, &Option<Hop>)| hop.map(|hop| words.mark(hop.inst, label(index, hop)));
+    let marks = hops.iter().enumerate().filter_map(mark).collect();
     let mut why = match hops {
         [_] => "the kernel uses it".into(),
-        _ => format!("the kernel reaches it through {}", (1..hops.len()).map(name).dedup().join(" -> ")),
+        _ => format!("the kernel reaches it through {}", hops[1..].iter().map(name).dedup().join(" -> ")),
     };
     if !is_held {
         why += ", but no chosen rule places it";

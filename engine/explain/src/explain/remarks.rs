@@ -7,7 +7,7 @@ use lds_rewrite::outcome::Outcome;
 impl Explanation {
     /// One remark for each decision, as `llvm-remarkutil` and `opt-viewer` read them.
     pub fn remarks(&self) -> String {
-        self.decisions.iter().map(remark).collect()
+        self.decisions.iter().filter(|decision| !decision.is_about_module()).map(remark).collect()
     }
 }
 
@@ -37,7 +37,8 @@ fn remark(decision: &Decision) -> String {
         ("String", &outcome),
         ("Reason", &decision.message),
     ];
-    let advice = decision.advice.iter().flat_map(|advice| [("String", "; "), ("Advice", &advice.message)]);
+    let help: Vec<_> = decision.help().collect();
+    let advice = help.iter().flat_map(|line| [("String", "; "), ("Advice", line)]);
     text.extend(
         arguments.into_iter().chain(advice).map(|(key, value)| format!("  - {key}: {}\n", quoted(value))),
     );

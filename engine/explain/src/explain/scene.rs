@@ -63,7 +63,7 @@ impl<'s> Scene<'s> {
             scene: self,
             severity: if *outcome == Outcome::OverBudget { Severity::Warning } else { Severity::Advice },
             message: format!("{outcome}: rule `{rule}` on {site}\n{message}"),
-            help: decision.advice.iter().map(|advice| &advice.message).join("\n"),
+            help: decision.help().join("\n"),
             labels: in_rules.chain(self.labels(&decision.marks)).collect(),
         }
     }

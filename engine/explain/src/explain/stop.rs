@@ -1,15 +1,18 @@
 //! Words for why the engine kept a match from firing.
 
-use super::Finding;
 use super::decision::Reason;
+use super::{Finding, route};
 use crate::words::{Words, counted, one_line};
-use lds_dsl::source::Span;
+use lds_facts::Object;
+use lds_model::InstId;
 use lds_rewrite::cost::Term;
-use lds_rewrite::graph::{State, Stop};
+use lds_rewrite::eval::Val;
+use lds_rewrite::graph::{Match, State, Stop};
+use lds_rewrite::maps::cycles_of_inst;
 use lds_rewrite::pass::Loss;
 
-/// `rule` is where the match's rule is named.
-pub(super) fn finding(state: &State, words: &Words, stop: &Stop, rule: Span) -> Finding {
+pub(super) fn finding(state: &State, words: &Words, stop: &Stop, found: &Match) -> Finding {
+    let rule = state.rules.rules[found.rule].span;
     let loses = |winner, term, message| {
         Finding::new(Reason::Cost { winner, term, margin: None }, message, rule, "this is withdrawn")
     };
@@ -19,11 +22,21 @@ pub(super) fn finding(state: &State, words: &Words, stop: &Stop, rule: Span) -> 
             let message = format!("its layout cannot be applied: {}", obstacle.message);
             let mut finding = Finding::new(reason, message, *span, "this is not proven");
             finding.witnesses.extend(obstacle.inst.map(|inst| words.mark(inst, "this stands in the way")));
-            finding
+            if let Some(inst) = obstacle.inst {
+                finding.message += &format!("; {} stands in the way", words.inst(inst));
+                if let Some(other) = busiest(state, found, inst) {
+                    let path = route::through(words, &[inst.min(other), inst.max(other)]);
+                    finding.message += &format!(" of {}, which must move with it{path}", words.inst(other));
+                    finding.witnesses.push(words.mark(other, "this has the most cycles to save"));
+                }
+            }
+            Finding { remedy: Some(obstacle.remedy.into()), ..finding }
         }
-        Stop::Repeated => {
-            loses(None, None, "another match of the rule offers the same map on the same bytes".into())
-        }
+        Stop::Repeated => loses(
+            Some(state.rules.rules[found.rule].name.clone()),
+            None,
+            "another match of the rule offers the same map on the same bytes".into(),
+        ),
         Stop::Disturbed(other) => {
             loses(Some(other.clone()), None, format!("rule `{other}` changes what it relies on"))
         }
@@ -46,4 +59,16 @@ pub(super) fn finding(state: &State, words: &Words, stop: &Stop, rule: Span) -> 
             loses(None, None, "another kernel would end up worse for it".into())
         }
     }
+}
+
+/// The access of the matched object, other than `inst`, that takes the most LDS cycles.
+fn busiest(state: &State, found: &Match, inst: InstId) -> Option<InstId> {
+    let object = found.values().find_map(|value| match *value {
+        Val::Variable(variable) => state.variables[variable].global().map(Object::Variable),
+        Val::Object(object) => Some(object),
+        _ => None,
+    })?;
+    let others =
+        state.input.facts.traced(object).list.iter().map(|access| access.inst).filter(|&other| other != inst);
+    others.max_by_key(|&other| cycles_of_inst(&state.input, other))
 }

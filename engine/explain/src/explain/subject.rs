@@ -7,11 +7,13 @@ use itertools::Itertools;
 use lds_dsl::checked::ClauseKind;
 use lds_model::ir::Role;
 use lds_model::{FunctionId, InstId};
+use lds_rewrite::analysis::Analysis;
 use lds_rewrite::eval::Val;
 use lds_rewrite::graph::{Kernels, Match, State, Verdict};
 use lds_rewrite::input::VariableId;
 
-/// The things of the module that a match binds, or a lone instruction.
+/// The things of the module that a match binds, or a lone instruction. The default is the whole module.
+#[derive(Default)]
 pub(super) struct Subject {
     pub inst: Option<InstId>,
     pub function: Option<FunctionId>,
@@ -21,20 +23,15 @@ pub(super) struct Subject {
     pub kernels: Kernels,
     /// The plain values that it takes from lists, as `bits = 3`.
     items: Vec<String>,
+    /// How many more matches it stands for, and the variables that those let share bytes.
+    others: (u32, Vec<VariableId>),
 }
 
 impl Subject {
     pub fn of_inst(state: &State, inst: InstId) -> Self {
         let function = state.input.module.function_of(inst);
         let kernels = state.input.facts.reachers(function).clone();
-        Self {
-            inst: Some(inst),
-            function: Some(function),
-            variables: vec![],
-            made: vec![],
-            kernels,
-            items: vec![],
-        }
+        Self { inst: Some(inst), function: Some(function), kernels, ..Self::default() }
     }
 
     pub fn of_match(state: &State, found: &Match) -> Self {
@@ -54,16 +51,43 @@ impl Subject {
             )
             .then(|| format!("{} = {}", locals[local].name, value.describe(state)))
         });
-        Self { inst, function, variables, made, kernels, items: items.collect() }
+        Self {
+            inst,
+            function,
+            variables,
+            made,
+            kernels,
+            items: items.collect(),
+            others: (found.others, vec![]),
+        }
+    }
+
+    /// The same, with the variables of the matches that it stands for.
+    pub fn with_partners(analysis: &Analysis, found: &Match) -> Self {
+        let mut subject = Self::of_match(analysis.state(), found);
+        if let (Verdict::Fired(id), 1..) = (found.verdict, found.others) {
+            let shares = analysis.problem.firings[id as usize].shares.iter();
+            subject.others.1 = shares.flat_map(|&(a, b, _)| [a, b]).map(VariableId).collect();
+        }
+        subject
     }
 
     pub fn symbols<'s>(&self, state: &'s State) -> impl Iterator<Item = &'s str> {
-        self.variables.iter().chain(&self.made).unique().map(|&id| state.variables[id].name.as_str())
+        self.variables
+            .iter()
+            .chain(&self.made)
+            .chain(&self.others.1)
+            .unique()
+            .map(|&id| state.variables[id].name.as_str())
     }
 
     /// `the store on line 9 in kernel `k``.
     pub fn site(&self, state: &State, words: &Words) -> String {
-        let place = self.place(state, words);
+        let place = match (self.place(state, words), self.others.0) {
+            (place, _) if place.is_empty() => "the module".into(),
+            (place, 0) => place,
+            (place, others) => format!("{place}, and {} like it", counted(others, "more pair")),
+        };
         if self.items.is_empty() { place } else { format!("{place} with {}", self.items.join(", ")) }
     }
 

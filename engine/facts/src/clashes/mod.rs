@@ -8,10 +8,12 @@ mod liveness;
 mod places;
 mod separators;
 mod timeline;
+mod witness;
 
 pub(crate) use events::Events;
 pub(crate) use separators::Openings;
 pub(crate) use timeline::Timeline;
+pub use witness::{Clash, ClashCause};
 
 use crate::{Facts, Object};
 use itertools::Itertools;

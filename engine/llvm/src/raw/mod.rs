@@ -68,7 +68,7 @@ pub use inkwell::llvm_sys::{
     LLVMAtomicOrdering as AtomicOrdering, LLVMGEPFlagInBounds as IN_BOUNDS, LLVMIntPredicate as IntPredicate,
     LLVMLinkage as Link, LLVMOpcode as Opcode, LLVMTypeKind as Shape, LLVMValueKind as Kind,
 };
-pub use value::{AMDGPU_KERNEL, intrinsic_named};
+pub use value::{AMDGPU_KERNEL, intrinsic_named, intrinsic_stem, intrinsic_type};
 
 use inkwell::llvm_sys::core::LLVMDisposeMessage;
 use inkwell::llvm_sys::prelude::*;

@@ -24,6 +24,16 @@ impl Ty {
         fn target_name() -> String = LLVMGetTargetExtTypeName;
     }
 
+    /// Of a function's type.
+    pub fn parameters(self) -> Vec<Ty> {
+        // SAFETY: the list has room for them all, and a handle is its pointer.
+        unsafe {
+            let mut types = vec![self; LLVMCountParamTypes(self.0) as usize];
+            LLVMGetParamTypes(self.0, types.as_mut_ptr().cast());
+            types
+        }
+    }
+
     /// The types directly inside it.
     pub fn parts(self) -> Vec<Ty> {
         match self.shape() {

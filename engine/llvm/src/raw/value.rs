@@ -165,3 +165,17 @@ pub fn intrinsic_named(name: &str) -> u32 {
     // SAFETY: the length is the name's.
     unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) }
 }
+
+/// The name of an intrinsic without its type suffixes.
+pub fn intrinsic_stem(id: u32) -> String {
+    // SAFETY: the number is one that LLVM gave.
+    String::from_utf8_lossy(&bytes(|length| unsafe { LLVMIntrinsicGetName(id, length) })).into()
+}
+
+/// The function type of an intrinsic. `types` must have one of the right kind for each of its suffixes, and at least one.
+pub fn intrinsic_type(id: u32, types: &[Ty]) -> Ty {
+    // SAFETY: a handle is its pointer, and LLVM only reads the list.
+    Ty(unsafe {
+        LLVMIntrinsicGetType(types[0].context().0, id, types.as_ptr().cast_mut().cast(), types.len())
+    })
+}

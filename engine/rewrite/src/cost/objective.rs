@@ -99,6 +99,22 @@ impl CostModel {
         found.map_or(Term::Gain, |(term, _)| term)
     }
 
+    /// Two sides' prices on each term of the order. `solved` has those of the solver's terms.
+    #[doc(hidden)]
+    pub fn prices_of(
+        &self,
+        solved: &[(lds_solver::Term, [i128; 2])],
+        amounts: [Amounts; 2],
+    ) -> Vec<(Term, [i128; 2])> {
+        let price = |(term, _): (Term, u64)| match term.for_solver() {
+            Some(own) => Some((term, solved.iter().find(|it| it.0 == own)?.1)),
+            None => {
+                term.is_charged().then(|| (term, amounts.each_ref().map(|side| weighed((term, 1), side))))
+            }
+        };
+        self.order.iter().flat_map(Level::terms).filter_map(price).collect()
+    }
+
     fn charged_levels(&self) -> impl Iterator<Item = &Level> {
         self.order.iter().filter(|level| level.is_charged())
     }

@@ -20,8 +20,10 @@ impl Eval<'_, '_> {
         span: Span,
     ) -> Evaluated<Option<Val>> {
         use Builtin::*;
-        if let (false, [Val::List(list), ..]) = (matches!(builtin, Count | First), arguments) {
-            self.spend(list.len(), span)?;
+        match (builtin, arguments) {
+            (Count | First, _) => {}
+            (Flatten, [Val::List(lists)]) => self.spend(lists.len(), span)?,
+            _ => arguments.iter().try_for_each(|argument| self.weigh(argument, span))?,
         }
         Ok(Some(match (builtin, arguments) {
             (Count, [Val::List(list)]) => (list.len() as u64).into(),

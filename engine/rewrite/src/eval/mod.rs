@@ -76,6 +76,17 @@ pub struct Draft {
     pub layouts: Vec<Request>,
 }
 
+impl Draft {
+    /// Whether all that it does is let the input's variables overlap.
+    pub fn only_shares(&self) -> bool {
+        let demands = &self.firing.demands;
+        let others =
+            [demands.parents.len(), demands.placements.len(), demands.reserves.len(), demands.requires.len()];
+        let own = [self.actions.len(), self.firing.notes().amounts.len(), self.firing.notes().layouts.len()];
+        !demands.shares.is_empty() && demands.gain == 0 && others == [0; 4] && own == [0; 3]
+    }
+}
+
 /// The state of one application.
 pub struct Eval<'g, 'a> {
     pub graph: &'g mut Graph<'a>,
@@ -139,6 +150,13 @@ impl<'g, 'a> Eval<'g, 'a> {
         Ok(None)
     }
 
+    /// Runs the body of the rule with this index.
+    pub fn apply(mut self, rule: usize) -> Evaluated<Draft> {
+        self.draft.firing.rule = rule;
+        self.run(&self.graph.analysis.rules.rules[rule].body)?;
+        Ok(self.finish())
+    }
+
     pub fn finish(mut self) -> Draft {
         let mut behind: Vec<Value> = self.matched.iter().map(|&inst| Value::Inst(inst)).collect();
         let mut next = 0;
@@ -173,6 +191,14 @@ impl<'g, 'a> Eval<'g, 'a> {
         } else {
             Ok(())
         }
+    }
+
+    /// Spends a step on each item at any depth. Lists can share their items, and so be far larger than their memory.
+    fn weigh(&mut self, value: &Val, span: Span) -> Evaluated<()> {
+        let Val::List(list) = value else { return Ok(()) };
+        self.spend(list.len(), span)?;
+        let List::Items { items, .. } = list else { return Ok(()) };
+        items.iter().try_for_each(|item| self.weigh(item, span))
     }
 
     /// The least alignment that the matched accesses claim for a pointer.

@@ -21,7 +21,7 @@ impl Eval<'_, '_> {
                 Ok(Val::Bool(entries.iter().any(|(known, _)| *known == **key)))
             }
             (BinaryOp::In, _, Val::List(list)) => {
-                self.spend(list.len(), span)?;
+                self.weigh(&right, span)?;
                 Ok(Val::Bool(list.iter().any(|item| self.compare(&left, &item).is_eq())))
             }
             (BinaryOp::And | BinaryOp::Or, Val::Bool(_), _) => Ok(right),
@@ -30,6 +30,7 @@ impl Eval<'_, '_> {
                 Ok(format!("{a}{b}").as_str().into())
             }
             _ if whole.ty == Type::Bool => {
+                self.weigh(&left, span)?;
                 let order = self.compare(&left, &right) as i64;
                 Ok(Val::Bool(late_op(op).apply(order, 0) == Some(1)))
             }

@@ -2,7 +2,8 @@
 
 use super::{Eval, Evaluated, List, Val, fail};
 use crate::graph::{Column, ColumnId, Kernels};
-use crate::input::{Origin, Variable, VariableId};
+use crate::input::{Origin, Variable, VariableId, op_name};
+use crate::names;
 use itertools::Itertools;
 use lds_dsl::checked::{Expr, Position};
 use lds_dsl::source::Span;
@@ -10,8 +11,6 @@ use lds_model::FunctionId;
 use lds_solver::{KernelId, Late, Placement};
 use std::sync::Arc;
 
-/// The most placements of all firings, each counted once for each of its kernels.
-const MAX_PLACED: usize = 20_000_000;
 /// LLVM's greatest alignment.
 const MAX_ALIGN: u64 = 1 << 32;
 
@@ -26,18 +25,30 @@ impl Eval<'_, '_> {
             Some(align) => self.expr(align).and_then(|value| self.alignment(&value, align.span))?,
             None => self.graph.analysis.types[ty].align,
         };
-        // Named after what the rule matched, as a rule makes many.
-        let state = &self.graph.analysis;
-        let owner = self
-            .locals
-            .iter()
-            .find(|value| matches!(value, Val::Variable(_)))
-            .and_then(|value| value.symbol(state));
-        let name = owner.map_or(name.to_owned(), |owner| format!("{owner}.{name}"));
+        let (state, name) = (&self.graph.analysis, self.name_for(name));
         let origin = Origin::Firing(state.firings.len() as u32);
         let variable = Variable { name, ty, size: state.types[ty].size, align, origin, is_growth: false };
         self.spend(1000, span)?;
         Ok(Val::Variable(self.state().add_variable(variable)))
+    }
+
+    /// `SOURCE.RULE::NAME`, so that a rule's many variables differ and each still has the source name of its `let`.
+    fn name_for(&self, name: &str) -> String {
+        let (state, module) = (&self.graph.analysis, self.input.module);
+        let bound = |is_wanted: fn(&Val) -> bool| self.locals.iter().find(|it| is_wanted(it))?.symbol(state);
+        let site = self.matched.first().map(|&inst| {
+            let function = &module.functions[module.function_of(inst)];
+            format!(
+                "{}.{}{}",
+                names::short(&function.name),
+                op_name(module, inst),
+                inst.0 - function.insts.start
+            )
+        });
+        let source = (bound(|it| matches!(it, Val::Variable(_))).map(names::short).or(site))
+            .or_else(|| bound(|it| matches!(it, Val::Function(_))).map(names::short));
+        let rule = Some(state.rules.rules[self.draft.firing.rule].name.clone()).filter(|rule| rule != name);
+        format!("{}::{name}", source.into_iter().chain(rule).join("."))
     }
 
     pub(super) fn alignment(&self, value: &Val, span: Span) -> Evaluated<u64> {
@@ -66,13 +77,6 @@ impl Eval<'_, '_> {
             (_, false) => return fail(span, "only a dynamic variable can be placed `at end`"),
         };
         let kernels = self.kernel_set(kernels)?;
-        self.state().placed += kernels.len();
-        if self.state().placed > MAX_PLACED {
-            return fail(
-                span,
-                format!("the rules place variables in kernels more than {MAX_PLACED} times in all"),
-            );
-        }
         let Some(&first) = kernels.first() else { return Ok(Val::Int(0)) };
         self.draft.firing.demands.placements.push(Placement { variable: id.0, kernels, position });
         self.draft.firing.place_spans.push(span);

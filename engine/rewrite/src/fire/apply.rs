@@ -2,7 +2,7 @@
 
 use super::commit::commit;
 use crate::diagnosis::Diagnosis;
-use crate::eval::{Eval, Failure, Val, fail};
+use crate::eval::{Draft, Eval, Failure, Val, fail};
 use crate::graph::MAX_NODES;
 use crate::graph::Node;
 use crate::graph::search::Binder;
@@ -13,7 +13,7 @@ use crate::options::Selector;
 use crate::pass::{Part, Pass};
 use crate::{layout, names};
 use egg::{Applier, Id, PatternAst, SearchMatches, Subst, Symbol};
-use lds_dsl::checked::{BinaryOp, ClauseKind, Expr, ExprKind, LocalId, Rule, Type};
+use lds_dsl::checked::{BinaryOp, ClauseKind, Expr, ExprKind, LocalId, Rule, RuleSet, Type};
 use lds_solver::FiringId;
 use smallvec::SmallVec;
 
@@ -22,6 +22,14 @@ pub const MAX_MATCHES: usize = 1_000_000;
 /// A rule that has this many of its own firings behind a match is taken to feed itself without end.
 const MAX_SELF_FEEDS: usize = 4;
 
+pub fn too_many(rules: &RuleSet, rule: usize, limit: usize) -> Diagnosis {
+    let rule = &rules.rules[rule];
+    Diagnosis::error("limit", format!("rule `{}` has {limit} matches or more", rule.name))
+        .at_rule(&rules.sources, rule.span, "this rule")
+        .with_help("let its clauses share a name, such as the function, so that they do not multiply")
+}
+
+#[derive(Clone)]
 pub struct Fire {
     pub rule: usize,
     pub binder: Binder,
@@ -31,22 +39,12 @@ impl<'a> Applier<Node, State<'a>> for Fire {
     fn apply_matches(&self, graph: &mut Graph<'a>, found: &[SearchMatches<Node>], _: Symbol) -> Vec<Id> {
         let substs = found.iter().flat_map(|matches| &matches.substs);
         let rule = &graph.analysis.rules.rules[self.rule];
-        let bound = substs.filter_map(|subst| self.binder.bind(graph, subst));
-        let bound: Vec<_> = bound.filter(|(bindings, _)| !is_mirror(rule, bindings)).collect();
+        let bound: Vec<_> = substs.filter_map(|subst| self.binder.bind(graph, subst)).collect();
         let mut keyed: Vec<_> = bound
             .into_iter()
-            .filter(|(_, uses)| !uses.iter().any(|&site| is_own_mention(&graph.analysis, site, self.rule)))
+            .filter(|(bindings, uses)| self.is_candidate(&graph.analysis, bindings, uses))
             .map(|(bindings, uses)| (key(graph, &bindings, &uses), bindings, uses))
             .collect();
-        if graph.analysis.parts[self.rule] == Part::Follows {
-            keyed.retain(|(_, bindings, uses)| !parents(&graph.analysis, bindings, uses).is_empty());
-        }
-        if graph.analysis.pass.is_early() && graph.analysis.parts[self.rule] == Part::Emits {
-            // What the placing rules make here is only there for its price.
-            let state = &graph.analysis;
-            let is_real = |&id: &FiringId| state.parts[state.firings[id as usize].rule] == Part::Emits;
-            keyed.retain(|(_, bindings, uses)| parents(state, bindings, uses).iter().all(is_real));
-        }
         for clause in &rule.clauses {
             if let ClauseKind::Item { local, list } = &clause.kind {
                 match self.for_each_item(graph, keyed, *local, list) {
@@ -70,7 +68,7 @@ impl<'a> Applier<Node, State<'a>> for Fire {
             if index != next && !retry {
                 continue;
             }
-            let mut found = Match { rule: self.rule, bindings, uses, verdict: Verdict::Narrowed };
+            let mut found = Match::new(self.rule, bindings, uses);
             if !self.is_due(&graph.analysis, &found) {
                 graph.analysis.caches.seen.remove(&(self.rule, key));
                 continue;
@@ -107,6 +105,19 @@ impl<'a> Applier<Node, State<'a>> for Fire {
 type Keyed = (SmallVec<[u64; 4]>, Bindings, SmallVec<[SiteId; 1]>);
 
 impl Fire {
+    /// What is no candidate stays out of the trace.
+    pub fn is_candidate(&self, state: &State, bindings: &Bindings, uses: &[SiteId]) -> bool {
+        let is_real = |&id: &FiringId| state.parts[state.firings[id as usize].rule] == Part::Emits;
+        !is_mirror(&state.rules.rules[self.rule], bindings)
+            && !uses.iter().any(|&site| is_own_mention(state, site, self.rule))
+            && match state.parts[self.rule] {
+                Part::Follows => !parents(state, bindings, uses).is_empty(),
+                // What the placing rules make here is only there for its price.
+                Part::Emits if state.pass.is_early() => parents(state, bindings, uses).iter().all(is_real),
+                _ => true,
+            }
+    }
+
     /// Makes a match of each of `matches` with each item of a list.
     fn for_each_item(
         &self,
@@ -123,7 +134,7 @@ impl Fire {
                     false => fail(list.span, format!("with this list it has {MAX_MATCHES} matches or more")),
                 }
             });
-            let found = Match { rule: self.rule, bindings, uses, verdict: Verdict::Narrowed };
+            let found = Match::new(self.rule, bindings, uses);
             for (item, index) in items.map_err(|it| it.in_match(&graph.analysis, &found))?.iter().zip(0..) {
                 let bindings = found.bindings.iter().cloned().chain([(local, item)]).collect();
                 longer.push((key.iter().copied().chain([index]).collect(), bindings, found.uses.clone()));
@@ -133,7 +144,7 @@ impl Fire {
     }
 
     /// A stage's later rounds try only the matches that had to wait.
-    fn is_due(&self, state: &State, found: &Match) -> bool {
+    pub fn is_due(&self, state: &State, found: &Match) -> bool {
         let waiting = state.pass.waiting.as_ref().filter(|_| state.parts[self.rule] == Part::Emits);
         waiting.is_none_or(|keys| keys.contains(&found.key(state)))
     }
@@ -151,6 +162,16 @@ impl Fire {
     }
 
     fn try_match(&self, graph: &mut Graph, found: &Match, index: usize) -> Result<Verdict, Failure> {
+        self.draft(graph, found, index)?.map_or_else(Ok, |draft| commit(graph, draft).map(Verdict::Fired))
+    }
+
+    /// What the rule asks for at a match, or why it does not fire. The match will have `index` in the trace.
+    pub fn draft(
+        &self,
+        graph: &mut Graph,
+        found: &Match,
+        index: usize,
+    ) -> Result<Result<Draft, Verdict>, Failure> {
         let rule = &graph.analysis.rules.rules[self.rule];
         if graph.total_size() + graph.analysis.variables.len() > MAX_NODES {
             return fail(rule.span, format!("the e-graph has grown past its limit of {} nodes", MAX_NODES));
@@ -159,13 +180,13 @@ impl Fire {
         let is_held = !held.is_empty() && held.contains(&found.key(&graph.analysis));
         let mut eval = Eval::new(graph, &rule.locals, &found.bindings, &found.uses);
         if let Some(verdict) = eval.screen(rule)?.filter(|_| !is_held) {
-            return Ok(verdict);
+            return Ok(Err(verdict));
         }
         let state = &eval.graph.analysis;
         let selects =
             |selectors: &[Selector]| selectors.iter().any(|selector| selects(selector, state, found));
         if selects(&state.options.forbid) {
-            return Ok(Verdict::Forbidden);
+            return Ok(Err(Verdict::Forbidden));
         }
         let parents = parents(state, &found.bindings, &found.uses);
         if own_ancestors(state, &parents, self.rule) >= MAX_SELF_FEEDS {
@@ -176,11 +197,10 @@ impl Fire {
         }
         let must = rule.must || selects(&state.options.force);
         if let Some(stop) = self.objection(state, found).filter(|_| !must) {
-            return Ok(stopped(graph, stop));
+            return Ok(Err(stopped(graph, stop)));
         }
-        eval.run(&rule.body)?;
-        let mut draft = eval.finish();
-        (draft.firing.origin, draft.firing.rule) = (index, self.rule);
+        let mut draft = eval.apply(self.rule)?;
+        draft.firing.origin = index;
         // Of a variable's candidates for a layout, `--force` wants the best, and not all in turn.
         let is_forced_layout = must && !rule.must && !draft.layouts.is_empty();
         (draft.firing.demands.must, draft.firing.demands.parents) = (must && !is_forced_layout, parents);
@@ -188,7 +208,7 @@ impl Fire {
             draft.firing.notes_mut().is_forced = true;
         }
         match layout::settle(&mut graph.analysis, &mut draft)? {
-            Err(Stop::Layout(span, Obstacle { message, inst })) if rule.must => {
+            Err(Stop::Layout(span, Obstacle { message, inst, .. })) if rule.must => {
                 let module = graph.analysis.input.module;
                 let place = |inst| {
                     format!(
@@ -197,15 +217,12 @@ impl Fire {
                         names::quoted(&module.functions[module.function_of(inst)].name)
                     )
                 };
-                return fail(
-                    span,
-                    format!("its layout cannot be applied: {message}{}", inst.map(place).unwrap_or_default()),
-                );
+                let place = inst.map(place).unwrap_or_default();
+                fail(span, format!("its layout cannot be applied: {message}{place}"))
             }
-            Err(stop) => return Ok(stopped(graph, stop)),
-            Ok(()) => {}
+            Err(stop) => Ok(Err(stopped(graph, stop))),
+            Ok(()) => Ok(Ok(draft)),
         }
-        commit(graph, draft).map(Verdict::Fired)
     }
 }
 
@@ -237,7 +254,7 @@ fn is_own_mention(state: &State, site: SiteId, rule: usize) -> bool {
 }
 
 /// What tells one match of a rule from another. The spelling of a pointer does not.
-fn key(graph: &Graph, bindings: &Bindings, uses: &[SiteId]) -> SmallVec<[u64; 4]> {
+pub fn key(graph: &Graph, bindings: &Bindings, uses: &[SiteId]) -> SmallVec<[u64; 4]> {
     let parts = bindings.iter().filter_map(|(_, value)| match value {
         Val::Term(term) if graph.analysis.types.space(graph[term.class].data).is_some() => None,
         Val::Term(term) => Some(usize::from(graph.find(term.class)) as u64),

@@ -3,7 +3,7 @@
 use crate::eval::{Draft, Failure, fail};
 use crate::graph::origins;
 use crate::graph::seed::{add_uses, fact, site_class};
-use crate::graph::{Action, Firing, Graph, Kernels, Site, SiteId};
+use crate::graph::{Action, Firing, Graph, Kernels, Site, SiteId, State};
 use crate::graph::{Head, Node};
 use crate::input::op_name;
 use crate::input::{Input, VariableId};
@@ -16,9 +16,15 @@ use lds_model::plan::Point;
 use lds_model::types::TypeKind;
 use lds_model::{FunctionId, InstId};
 use lds_solver::{FiringId, Position};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashSet, FxHasher};
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
+
+/// The most placements of all firings, each counted once for each of its kernels.
+pub const MAX_PLACED: usize = 20_000_000;
+/// From so many, a firing's are looked for among those of earlier ones.
+const MANY_PLACED: usize = 64;
 
 /// One firing on its way into the graph.
 pub(super) struct Extractor<'g, 'a> {
@@ -80,8 +86,38 @@ pub fn commit(graph: &mut Graph, draft: Draft) -> Result<FiringId, Failure> {
     // There are many firings, and most have one of each.
     demands.placements.shrink_to_fit();
     firing.actions.shrink_to_fit();
+    hold_placements(&mut graph.analysis, &mut firing)?;
     graph.analysis.firings.push(firing);
     Ok(id)
+}
+
+/// A rule makes the same placements for each of a variable's uses that the same kernels run. Many are held once.
+fn hold_placements(state: &mut State, firing: &mut Firing) -> Result<(), Failure> {
+    let own = &firing.demands.placements;
+    let count: usize = own.iter().map(|placement| placement.kernels.len()).sum();
+    if count >= MANY_PLACED {
+        let mut hasher = FxHasher::default();
+        own.iter()
+            .for_each(|it| (firing.rule, it.variable, it.kernels[0], it.kernels.len()).hash(&mut hasher));
+        let id = *state.caches.placers.entry(hasher.finish()).or_insert(state.firings.len() as FiringId);
+        let is_same = |first: &Firing| {
+            (first.rule, &first.place_spans, &first.demands.placements)
+                == (firing.rule, &firing.place_spans, own)
+        };
+        if state.firings.get(id as usize).is_some_and(is_same) {
+            (firing.placed_like, firing.demands.placements, firing.place_spans) = (Some(id), vec![], vec![]);
+            return Ok(());
+        }
+    }
+    state.placed += count;
+    match state.placed > MAX_PLACED {
+        true => fail(firing.place_spans[0], too_many_placements()),
+        false => Ok(()),
+    }
+}
+
+pub fn too_many_placements() -> String {
+    format!("the rules place variables in kernels more than {MAX_PLACED} times in all")
 }
 
 impl Extractor<'_, '_> {

@@ -4,14 +4,18 @@ mod apply;
 mod commit;
 mod extract;
 mod measure;
+mod pairs;
 
 use crate::diagnosis::Diagnosis;
 use crate::equate;
 use crate::graph::search::{self, rewrite};
 use crate::graph::seed::{self, Wanted};
-use crate::graph::{Caches, Graph, Head, State};
+use crate::graph::{Caches, Graph, Head, Node, State};
 use crate::pass::Part;
-use apply::{Fire, MAX_MATCHES};
+use apply::{Fire, MAX_MATCHES, too_many};
+pub(crate) use commit::{MAX_PLACED, too_many_placements};
+use egg::SearchMatches;
+use pairs::Pairs;
 
 /// Fills the graph from the input, and applies equalities and then rules until nothing new matches.
 pub(crate) fn saturate(state: State) -> Result<Graph, Diagnosis> {
@@ -34,33 +38,43 @@ pub(crate) fn saturate(state: State) -> Result<Graph, Diagnosis> {
     Ok(graph)
 }
 
+/// What a rule's search finds.
+enum Found<'r> {
+    Matches(Vec<SearchMatches<'r, Node>>),
+    /// Those of each clause, which are joined as they are tried.
+    Halves([Vec<egg::Subst>; 2]),
+}
+
 fn fire(graph: &mut Graph, wanted: &Wanted) -> Result<(), Diagnosis> {
     let rules = graph.analysis.rules;
-    let parts = graph.analysis.parts.clone();
-    let present = || rules.rules.iter().enumerate().filter(|&(index, _)| parts[index] != Part::Absent);
-    let rewrites: Vec<_> = present()
-        .map(|(index, rule)| {
+    let (mut rewrites, mut pairs) = (Vec::new(), Vec::new());
+    for (index, rule) in rules.rules.iter().enumerate() {
+        if graph.analysis.parts[index] != Part::Absent {
             let (join, binder) = search::compile_clauses(&rule.clauses, &rule.locals);
-            rewrite(&rule.name, join, Fire { rule: index, binder })
-        })
-        .collect();
+            let fire = Fire { rule: index, binder };
+            rewrites.push((rewrite(&rule.name, join, fire.clone()), fire));
+            pairs.push(Pairs::of(rule, graph));
+        }
+    }
     loop {
         let (variables, uses) = (graph.analysis.variables.len(), graph.analysis.reachers.len());
         // All rules search before any applies, so that their order cannot matter.
-        let found: Vec<_> =
-            rewrites.iter().map(|rewrite| rewrite.searcher.search_with_limit(graph, MAX_MATCHES)).collect();
-        for ((rewrite, found), (_, rule)) in rewrites.iter().zip(&found).zip(present()) {
-            if found.iter().map(|matches| matches.substs.len()).sum::<usize>() >= MAX_MATCHES {
-                return Err(Diagnosis::error(
-                    "limit",
-                    format!("rule `{}` has {MAX_MATCHES} matches or more", rule.name),
-                )
-                .at_rule(&rules.sources, rule.span, "this rule")
-                .with_help(
-                    "let its clauses share a name, such as the function, so that they do not multiply",
-                ));
+        let found: Vec<_> = (rewrites.iter().zip(&pairs))
+            .map(|((rewrite, _), pairs)| match pairs {
+                Some(pairs) => Found::Halves(pairs.search(graph)),
+                None => Found::Matches(rewrite.searcher.search_with_limit(graph, MAX_MATCHES)),
+            })
+            .collect();
+        for (((rewrite, fire), pairs), found) in rewrites.iter().zip(&mut pairs).zip(&found) {
+            match found {
+                Found::Halves(halves) => pairs.iter_mut().try_for_each(|it| it.apply(fire, graph, halves))?,
+                Found::Matches(found)
+                    if found.iter().map(|it| it.substs.len()).sum::<usize>() >= MAX_MATCHES =>
+                {
+                    return Err(too_many(rules, fire.rule, MAX_MATCHES));
+                }
+                Found::Matches(found) => drop(rewrite.apply(graph, found)),
             }
-            rewrite.apply(graph, found);
             graph.analysis.error.take().map_or(Ok(()), Err)?;
         }
         wanted.announce_variables(graph, variables);

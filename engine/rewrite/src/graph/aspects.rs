@@ -9,6 +9,7 @@ use lds_model::ir::{Module, Op, Value};
 use lds_model::plan::{Effect, Point, Step};
 use lds_model::types::space;
 use lds_model::{FunctionId, InstId};
+use lds_solver::Placement;
 use rustc_hash::FxHashSet;
 
 /// Something that a rule can learn, and another can make untrue.
@@ -56,13 +57,18 @@ pub fn read(state: &State, firing: &Firing, shares: &[(u32, u32, u32)]) -> Vec<A
 }
 
 /// All that it changes, but for the addresses that it gives.
-pub fn written(state: &State, firing: &Firing, demands: &lds_solver::Firing) -> Vec<Aspect> {
+pub fn written(
+    state: &State,
+    firing: &Firing,
+    shares: &[(u32, u32, u32)],
+    placements: &[Placement],
+) -> Vec<Aspect> {
     let mut writer =
         Writer { state, module: state.input.module, aspects: Vec::new(), seen: FxHashSet::default() };
     for action in firing.actions.iter().filter(|_| firing.notes().layouts.is_empty()) {
-        writer.action(action, demands);
+        writer.action(action, placements);
     }
-    let shared = demands.shares.iter().map(|&(.., kernel)| state.input.kernels[kernel as usize].function);
+    let shared = shares.iter().map(|&(.., kernel)| state.input.kernels[kernel as usize].function);
     writer.aspects.extend(shared.map(Aspect::Traffic));
     // A layout moves all accesses alike, so the same ones meet as before.
     for subject in firing.notes().layouts.iter().map(|layout| &layout.subject) {
@@ -82,7 +88,7 @@ struct Writer<'w, 'a> {
 }
 
 impl Writer<'_, '_> {
-    fn action(&mut self, action: &Action, demands: &lds_solver::Firing) {
+    fn action(&mut self, action: &Action, placements: &[Placement]) {
         let site = action.site().map(|site| self.state.site(site));
         let term = if let Action::Replace(_, term) = *action { Some(term) } else { None };
         match (action, site) {
@@ -92,7 +98,7 @@ impl Writer<'_, '_> {
             (_, Some(&Site::Inst(inst))) => self.change(inst, has_effects(self.module, inst), term),
             (_, Some(&Site::Operand(inst, _))) => self.change(inst, true, term),
             (_, Some(&Site::Uses { variable, function, .. }))
-                if demands.placements.iter().all(|placement| placement.variable != variable.0) =>
+                if placements.iter().all(|placement| placement.variable != variable.0) =>
             {
                 let global = self.state.variables[variable].global();
                 self.aspects.extend(global.map(|global| Aspect::Object(Object::Variable(global))));

@@ -1,15 +1,21 @@
 //! What a match is about, and what it is known by.
 
 use super::node::Head;
-use super::state::{Graph, Kernels, Match, State};
+use super::state::{Bindings, Graph, Kernels, Match, SiteId, State, Verdict};
 use super::val::Val;
 use crate::pass::Key;
 use itertools::Itertools;
 use lds_dsl::checked::{ClauseKind, PatternKind};
 use lds_model::ir::Value;
 use lds_model::{FunctionId, InstId};
+use smallvec::SmallVec;
 
 impl Match {
+    /// One that is yet to be tried.
+    pub fn new(rule: usize, bindings: Bindings, uses: SmallVec<[SiteId; 1]>) -> Self {
+        Self { rule, bindings, uses, verdict: Verdict::Narrowed, others: 0 }
+    }
+
     /// The variables and functions that it binds, for a message.
     pub fn site(&self, state: &State) -> String {
         self.values().filter_map(|value| value.symbol(state)).unique().map(crate::names::quoted).join(" and ")

@@ -137,6 +137,11 @@ fn var(local: LocalId) -> Var {
 }
 
 impl Binder {
+    /// The names that it binds.
+    pub fn locals(&self) -> impl Iterator<Item = LocalId> {
+        self.locals.iter().map(|&(local, _)| local)
+    }
+
     /// The bindings and the matched uses, unless a constraint fails.
     pub fn bind(&self, graph: &mut Graph, subst: &Subst) -> Option<(Bindings, SmallVec<[SiteId; 1]>)> {
         for &(local, scalar) in &self.types {

@@ -71,6 +71,8 @@ pub struct Match {
     /// The uses that its `used in` clauses matched.
     pub uses: SmallVec<[SiteId; 1]>,
     pub verdict: Verdict,
+    /// How many more matches it stands for, of a rule that has too many to keep each.
+    pub others: u32,
 }
 
 pub type Bindings = Vec<(LocalId, Val)>;
@@ -118,6 +120,8 @@ pub struct Firing {
     pub columns: Vec<ColumnId>,
     /// The kernels that can run its code that reads the kernel id.
     pub id_readers: Vec<Kernels>,
+    /// An earlier firing of its rule that has the same placements, and holds them for both.
+    pub placed_like: Option<FiringId>,
     notes: Option<Box<Notes>>,
 }
 
@@ -199,7 +203,7 @@ pub struct State<'a> {
     pub caches: Caches,
     /// Counts effects and loop counters, to keep them apart.
     pub serial: u32,
-    /// Counts the kernels of all placements.
+    /// Counts the kernels of all placements that firings hold.
     pub placed: usize,
     /// Set while the graph holds emitted code to simplify, in place of the input.
     pub emitting: Option<Emitting>,
@@ -224,6 +228,8 @@ pub struct Caches {
     pub subjects: FxHashMap<Object, Rc<Subject>>,
     /// By rule and the subject's first object, the maps that it has fired with.
     pub maps: FxHashMap<(usize, Object), Vec<Map>>,
+    /// By the hash of a rule and of many placements, the first firing that has them.
+    pub placers: FxHashMap<u64, FiringId>,
     pub kernel_sets: FxHashMap<Kernels, Arc<[KernelId]>>,
     pub variable_reachers: FxHashMap<VariableId, Kernels>,
     pub kernel_variables: Option<FxHashMap<FunctionId, Vec<VariableId>>>,
@@ -318,6 +324,11 @@ impl<'a> State<'a> {
 
     pub fn match_of(&self, firing: FiringId) -> &Match {
         &self.matches[self.firings[firing as usize].origin]
+    }
+
+    /// The firing that holds the placements of this one.
+    pub fn placer(&self, firing: FiringId) -> FiringId {
+        self.firings[firing as usize].placed_like.unwrap_or(firing)
     }
 
     /// The rule that made a variable, in this stage or an earlier one.

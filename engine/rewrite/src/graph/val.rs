@@ -176,8 +176,14 @@ impl Val {
 
     /// A few words for a message.
     pub fn describe(&self, state: &State) -> String {
+        self.describe_to(state, 3)
+    }
+
+    /// Lists below `depth` are left out.
+    fn describe_to(&self, state: &State, depth: usize) -> String {
         const SHOWN: usize = 4;
         match self {
+            Val::List(_) if depth == 0 => "[...]".into(),
             Val::Int(value) => value.to_string(),
             Val::Bool(value) => value.to_string(),
             Val::String(text) => format!("{text:?}"),
@@ -197,7 +203,10 @@ impl Val {
                 } else {
                     String::new()
                 };
-                format!("[{}{more}]", list.iter().take(SHOWN).map(|item| item.describe(state)).join(", "))
+                format!(
+                    "[{}{more}]",
+                    list.iter().take(SHOWN).map(|item| item.describe_to(state, depth - 1)).join(", ")
+                )
             }
             Val::Index(..) => "an index".into(),
             Val::Loop(..) => "a loop".into(),

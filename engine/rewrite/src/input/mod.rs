@@ -17,12 +17,15 @@ use crate::launch::Expected;
 use crate::options::Options;
 use alignment::LlvmFrames;
 use kernel::{Known, reached};
-use lds_facts::{Access, Estimates, Facts, Likely, Object, Use};
+use lds_facts::{Access, Estimates, Facts, Hop, Likely, Object, Use};
 use lds_model::ir::{Module, Op};
 use lds_model::{FunctionId, GlobalId, InstId};
 use lds_solver::KernelId;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
+
+/// What stands for the middle of a long call path.
+pub const GAP: &str = "...";
 
 /// The module with what follows from it alone.
 pub struct Input<'m> {
@@ -101,6 +104,12 @@ impl<'m> Input<'m> {
             Some((global, self.accesses(object).list.binary_search_by_key(&wanted, place).ok()?))
         };
         self.facts.traced_clashes(a, b, kernel).into_iter().filter_map(listed).collect()
+    }
+
+    /// The symbols from a kernel to a use of a variable. Of a long path, so many at each end, and [`GAP`] between.
+    pub fn call_path(&self, kernel: FunctionId, variable: GlobalId, ends: usize) -> Vec<String> {
+        let name = |hop: &Option<Hop>| hop.map_or(GAP, |hop| self.function_name(hop.function)).to_owned();
+        self.facts.call_path_ends(kernel, variable, ends).iter().map(name).collect()
     }
 
     /// The kernels that can run a function.

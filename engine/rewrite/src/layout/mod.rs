@@ -34,7 +34,11 @@ pub(crate) fn settle(state: &mut State, draft: &mut Draft) -> Evaluated<Result<(
         let Some(subject) = object.map(|object| subject(state, object)) else {
             return Ok(Err(Stop::Layout(
                 *span,
-                Obstacle::new("the variable is made in the same stage", None),
+                Obstacle::new(
+                    "the variable is made in the same stage",
+                    None,
+                    "give the rule that makes it an earlier stage",
+                ),
             )));
         };
         let offered = state.caches.maps.entry((draft.firing.rule, subject.variables[0].object)).or_default();
@@ -46,7 +50,11 @@ pub(crate) fn settle(state: &mut State, draft: &mut Draft) -> Evaluated<Result<(
             Some(_) => {
                 return Ok(Err(Stop::Layout(
                     *span,
-                    Obstacle::new("two variables that share a pointer get different maps", None),
+                    Obstacle::new(
+                        "two variables that share a pointer get different maps",
+                        None,
+                        maps::OWN_ACCESS,
+                    ),
                 )));
             }
             None => match lay_out(state, subject, map) {
@@ -69,7 +77,7 @@ pub(crate) fn settle(state: &mut State, draft: &mut Draft) -> Evaluated<Result<(
     if let Some(inst) = insts.duplicates().next().filter(|_| layouts.iter().any(|layout| layout.split > 0)) {
         return Ok(Err(Stop::Layout(
             requests[0].span,
-            Obstacle::new("two of its layouts would split one copy", inst),
+            Obstacle::new("two of its layouts would split one copy", inst, "copy element by element"),
         )));
     }
     for layout in layouts {
@@ -95,7 +103,7 @@ fn lay_out(state: &State, subject: Rc<Subject>, map: &Map) -> Result<Layout, Obs
             let message = format!(
                 "it moves bytes within blocks of {block}, and the launch's {bytes} bytes do not fill those"
             );
-            return Err(Obstacle::new(message, None));
+            return Err(Obstacle::new(message, None, "round the launch's dynamic LDS up to whole blocks"));
         }
     }
     let (before, after) = (unchanged(input, &subject), maps::estimate(input, &subject, &proof));

@@ -10,7 +10,7 @@ mod traffic;
 pub use figures::Traffic;
 pub use map::{Map, Step};
 pub use proof::{Piece, Proof, prove};
-pub use subject::{Extent, Item, Member, Obstacle, Root, Scene, Subject};
+pub use subject::{Extent, Item, KEEP_ADDRESS, Member, OWN_ACCESS, Obstacle, Root, Scene, Subject};
 pub use traffic::{cycles_of_inst, estimate, traffic_of_access, traffic_under, unchanged};
 
 use crate::input::VariableId;

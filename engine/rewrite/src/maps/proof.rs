@@ -15,6 +15,10 @@ const MAX_ANCHORS: usize = 24;
 /// The reach of the offset field of an LDS instruction.
 const MAX_FOLD: u32 = 65535;
 
+/// The remedy for a map that is at fault itself.
+const OTHER_MAP: &str =
+    "no change to the kernel helps: the rule's map must send each offset to one of its own in LDS";
+
 /// What a map does to a subject.
 #[derive(Clone, Debug)]
 pub struct Proof {
@@ -103,6 +107,7 @@ fn check_one_to_one(table: &[u32]) -> Result<(), Obstacle> {
         return Err(Obstacle::new(
             format!("it moves offset {offset} to {}, outside any LDS", *to as i32),
             None,
+            OTHER_MAP,
         ));
     }
     let mut sources = vec![u32::MAX; table.iter().max().map_or(0, |&last| last as usize + 1)];
@@ -110,7 +115,11 @@ fn check_one_to_one(table: &[u32]) -> Result<(), Obstacle> {
         match std::mem::replace(&mut sources[to as usize], offset) {
             u32::MAX => {}
             other => {
-                return Err(Obstacle::new(format!("offsets {other} and {offset} both go to {to}"), None));
+                return Err(Obstacle::new(
+                    format!("offsets {other} and {offset} both go to {to}"),
+                    None,
+                    OTHER_MAP,
+                ));
             }
         }
     }
@@ -127,6 +136,7 @@ fn check_room(table: &[u32], extent: Extent) -> Result<Option<u32>, Obstacle> {
             Err(Obstacle::new(
                 format!("it moves offset {offset} to {to}, and dynamic LDS of {bytes} bytes cannot grow"),
                 None,
+                "make the variable static, or use a map that only reorders its bytes",
             ))
         }
         (Extent::Open(_), None) => {
@@ -176,7 +186,11 @@ fn check_pieces(
         let why =
             if can_split { format!("into over {MAX_PIECES} pieces") } else { "that must stay whole".into() };
         let parted = if parted.is_empty() { "it tears".into() } else { parted };
-        return Err(Obstacle::new(format!("{parted} an access of {} bytes {why}", item.bytes), inst));
+        return Err(Obstacle::new(
+            format!("{parted} an access of {} bytes {why}", item.bytes),
+            inst,
+            "make that access narrower and plain, or use a map that moves larger pieces",
+        ));
     }
     let needed = item.access.align.min(item.bytes.next_power_of_two().into()) as u32;
     match item
@@ -189,6 +203,7 @@ fn check_pieces(
             Err(Obstacle::new(
                 format!("offset {offset} goes to {to}, and an access there needs an alignment of {needed}"),
                 inst,
+                "make that access plain, or use a map that moves bytes by multiples of its alignment",
             ))
         }
         _ => Ok(()),

@@ -19,6 +19,11 @@ use std::sync::Arc;
 /// No processor has more LDS, and proofs go through every byte.
 pub const MAX_BYTES: u32 = 1 << 20;
 
+/// The remedy for an address that escapes.
+pub const KEEP_ADDRESS: &str = "use the address there only to load and store: pass an index in its place, or define the callee in this module";
+/// The remedy for a pointer with several origins.
+pub const OWN_ACCESS: &str = "branch around one access for each array, in place of choosing the pointer";
+
 /// The module, and the variables that rules see in it.
 pub struct Scene<'s, 'm> {
     pub input: &'s Input<'m>,
@@ -33,6 +38,8 @@ pub struct Obstacle {
     pub message: String,
     /// The instruction to show.
     pub inst: Option<InstId>,
+    /// What would take it away.
+    pub remedy: &'static str,
 }
 
 #[derive(Debug)]
@@ -116,8 +123,8 @@ impl Scene<'_, '_> {
 }
 
 impl Obstacle {
-    pub fn new(message: impl Into<String>, inst: impl Into<Option<InstId>>) -> Self {
-        Self { message: message.into(), inst: inst.into() }
+    pub fn new(message: impl Into<String>, inst: impl Into<Option<InstId>>, remedy: &'static str) -> Self {
+        Self { message: message.into(), inst: inst.into(), remedy }
     }
 }
 
@@ -231,20 +238,29 @@ impl Subject {
         };
         let names_variable =
             matches!(item.root, Root::Somewhere(_)) || matches!(self.extent, Extent::Open(_));
-        let why = match item.access {
-            Access { dma: true, .. } => "a direct load fills adjacent bytes, wherever the layout puts them",
-            Access { size: None, .. } => "the length of an access is not constant",
+        let (why, remedy) = match item.access {
+            Access { dma: true, .. } => (
+                "a direct load fills adjacent bytes, wherever the layout puts them",
+                "fill the variable with a load and a store",
+            ),
+            Access { size: None, .. } => {
+                ("the length of an access is not constant", "copy a constant length, or element by element")
+            }
             _ if names_variable
                 && matches!(self.variables[0].object, Object::Argument(kernel, _) if kernel != input.module.function_of(inst)) =>
             {
-                "another function accesses it, and only the kernel knows where its argument starts and ends"
+                (
+                    "another function accesses it, and only the kernel knows where its argument starts and ends",
+                    "inline that function into the kernel",
+                )
             }
-            _ if names_variable && item.members.iter().any(lacks) => {
-                "a function gets a pointer into it from some kernels, and another pointer from others"
-            }
+            _ if names_variable && item.members.iter().any(lacks) => (
+                "a function gets a pointer into it from some kernels, and another pointer from others",
+                "inline that function, or give each variable its own copy of it",
+            ),
             _ => return None,
         };
-        Some(Obstacle::new(why, inst))
+        Some(Obstacle::new(why, inst, remedy))
     }
 }
 
@@ -271,16 +287,25 @@ fn members(scene: &Scene, first: Object, obstacles: &mut Vec<Obstacle>) -> Vec<M
             obstacles.push(Obstacle::new(
                 "an access may go to it or to memory that cannot take the same map",
                 mixed,
+                OWN_ACCESS,
             ));
             members.extend((object == first).then_some(Member { object, id: None }));
             continue;
         };
         let name = scene.variable(&member).map_or("the argument".into(), |it| quoted(&it.name));
         obstacles.extend(traced.escape.map(|at| {
-            Obstacle::new(format!("{name} may be reached by an address that is not followed"), at)
+            Obstacle::new(
+                format!("{name} may be reached by an address that is not followed"),
+                at,
+                KEEP_ADDRESS,
+            )
         }));
         if matches!(object, Object::Variable(global) if initial_value(input.module, global).is_some()) {
-            obstacles.push(Obstacle::new(format!("{name} has an initialiser"), None));
+            obstacles.push(Obstacle::new(
+                format!("{name} has an initialiser"),
+                None,
+                "store the values in the kernel",
+            ));
         }
         work.extend(&traced.partners);
         members.push(member);
@@ -291,14 +316,14 @@ fn members(scene: &Scene, first: Object, obstacles: &mut Vec<Obstacle>) -> Vec<M
 fn extent(scene: &Scene, members: &[Member], obstacles: &mut Vec<Obstacle>) -> Extent {
     let (input, variables) = (scene.input, || members.iter().filter_map(|member| scene.variable(member)));
     let clipped = |bytes: u64| bytes.min(MAX_BYTES.into()) as u32;
-    let mut object = |why: &str| obstacles.push(Obstacle::new(why, None));
+    let mut object = |why: &str, remedy| obstacles.push(Obstacle::new(why, None, remedy));
     let largest = variables().map(|variable| variable.size).max().unwrap_or(0);
     if largest > MAX_BYTES.into() {
-        object("it is larger than any LDS");
+        object("it is larger than any LDS", "make it smaller");
     }
     if largest > 0 {
         if variables().any(|variable| variable.is_dynamic()) {
-            object("an access may go to static or to dynamic LDS");
+            object("an access may go to static or to dynamic LDS", OWN_ACCESS);
         }
         return Extent::Static(clipped(largest));
     }
@@ -312,7 +337,10 @@ fn extent(scene: &Scene, members: &[Member], obstacles: &mut Vec<Obstacle>) -> E
     {
         return Extent::Promised(clipped(bytes));
     } else if input.module.os() != "amdhsa" {
-        object("only with the `amdhsa` triple can a kernel ask how much dynamic LDS it has");
+        object(
+            "only with the `amdhsa` triple can a kernel ask how much dynamic LDS it has",
+            "promise the launch's dynamic LDS, or make the variable static",
+        );
     }
     Extent::Open(clipped(kernels.iter().map(|kernel| kernel.launch.limit).max().unwrap_or(0)))
 }

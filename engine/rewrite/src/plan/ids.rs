@@ -4,7 +4,7 @@
 use super::terms::late_value;
 use crate::analysis::Analysis;
 use crate::diagnosis::Diagnosis;
-use crate::graph::ColumnId;
+use crate::graph::{ColumnId, Kernels};
 use crate::names::quoted;
 use itertools::Itertools;
 use lds_facts::Facts;
@@ -63,7 +63,8 @@ pub fn assign(analysis: &Analysis) -> Result<KernelIds, Diagnosis> {
     let (state, module) = (analysis.state(), analysis.state().input.module);
     let firings = || analysis.chosen().map(|id| (id, &state.firings[id as usize]));
     let mut wants = BTreeMap::<FunctionId, Vec<(ColumnId, i64)>>::new();
-    for &kernel in firings().flat_map(|(_, firing)| &firing.id_readers).flat_map(|readers| readers.iter()) {
+    let readers = firings().flat_map(|(_, firing)| &firing.id_readers).unique_by(|readers| readers.as_ptr());
+    for &kernel in readers.flat_map(|readers| readers.iter()) {
         wants.entry(kernel).or_default();
     }
     let columns = firings().flat_map(|(id, firing)| firing.columns.iter().map(move |&column| (id, column)));
@@ -88,15 +89,19 @@ pub fn assign(analysis: &Analysis) -> Result<KernelIds, Diagnosis> {
         let id = id.ok_or_else(|| {
             let name = quoted(&module.functions[kernel].name);
             Diagnosis::error("kernel-id", format!("the id that kernel {name} already has cannot index a new lookup: another kernel has it too, or it is above {MAX_ID}"))
-                .with_help(format!("{}, or lower the unlowered modules together", lds_rules::advice("kernel-id")))
+                .with_help("use rules that need no lookup, or lower the unlowered modules together")
                 .about(kernel)
         })?;
         ids.give(kernel, id, &entries);
     }
     // A kernel may run a lookup whose result it never picks, and must still read inside the table.
+    let mut lengths = FxHashMap::default();
     for (_, firing) in firings().filter(|(_, firing)| !firing.columns.is_empty()) {
-        let readers = firing.id_readers.iter().flat_map(|readers| readers.iter());
-        let length = readers.map(|kernel| ids.ids[kernel] as usize + 1).max().unwrap_or(0);
+        let length = |readers: &Kernels| {
+            let needed = || readers.iter().map(|kernel| ids.ids[kernel] as usize + 1).max().unwrap_or(0);
+            *lengths.entry(readers.as_ptr()).or_insert_with(needed)
+        };
+        let length = firing.id_readers.iter().map(length).max().unwrap_or(0);
         for &column in &firing.columns {
             let row = ids.rows.entry(column).or_default();
             row.resize(row.len().max(length), None);

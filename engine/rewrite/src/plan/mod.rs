@@ -11,7 +11,7 @@ mod terms;
 mod unreached;
 
 use crate::analysis::Analysis;
-use crate::check::Expected;
+use crate::check::{Expected, Shape};
 use crate::diagnosis::Diagnosis;
 use crate::eval::Failure;
 use crate::graph::{Action, Head, Interned, Site, SiteId, State};
@@ -219,9 +219,9 @@ impl<'p, 'a> Planner<'p, 'a> {
         else {
             return true;
         };
-        let placements = &self.analysis.problem.firings[firing as usize].placements;
+        let places_any = self.analysis.placements(firing).next().is_some();
         !self.analysis.places(firing, variable)
-            && (!placements.is_empty() || self.keeps == Keeps::All || self.mentions_variable(term))
+            && (places_any || self.keeps == Keeps::All || self.mentions_variable(term))
     }
 
     fn mentions_variable(&self, term: Id) -> bool {
@@ -265,13 +265,18 @@ impl<'p, 'a> Planner<'p, 'a> {
             let most = if kernel.budget.sealed { kernel.budget.occupied } else { limit };
             self.expected.room.insert(kernel.function, (kernel.budget.occupied, most));
         }
-        for variable in &state.variables {
-            self.expected.shapes.insert(variable.name.clone(), (variable.size, variable.align));
+        for (variable, id) in state.variables.iter().zip(0..) {
+            self.expected
+                .shapes
+                .insert(variable.name.clone(), Shape { id, size: variable.size, align: variable.align });
             self.expected.names.extend(variable.global().map(|global| (global, variable.name.clone())));
         }
-        for (a, b, kernel) in analysis.shares() {
-            let [a, b] = [a, b].map(|variable| state.variables[variable].name.clone());
-            self.expected.shares.insert((state.input.kernels[kernel as usize].function, a, b));
+        for (a, b, kernel) in analysis.overlaps() {
+            self.expected.shares.insert((
+                state.input.kernels[kernel as usize].function,
+                a.min(b).0,
+                a.max(b).0,
+            ));
         }
     }
 }

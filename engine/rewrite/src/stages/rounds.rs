@@ -108,9 +108,10 @@ impl Runner<'_, '_> {
             Rc::new(guessed.map(|kernel| (kernel.function, kernel.expected)).collect());
         let only_reserves = |&id: &u32| {
             let demands = &analysis.problem.firings[id as usize];
-            let does_more =
-                demands.placements.len() + demands.shares.len() + state.firings[id as usize].actions.len()
-                    > 0;
+            let does_more = analysis.placements(id).count()
+                + demands.shares.len()
+                + state.firings[id as usize].actions.len()
+                > 0;
             !demands.reserves.is_empty() && !does_more
         };
         let held = analysis.chosen().filter(only_reserves);

@@ -7,9 +7,8 @@ use crate::index::SlotId;
 
 impl Packer {
     pub(super) fn pack_overlapping(&mut self, goal: Goal) {
-        for pair in &mut self.sharing {
-            *pair = (pair.0.min(pair.1), pair.0.max(pair.1));
-        }
+        let mirrored: Vec<_> = self.sharing.iter().map(|&(a, b)| (b, a)).collect();
+        self.sharing.extend(mirrored);
         self.sharing.sort_unstable();
         self.taken.sort_unstable();
         let by_alignment = self.order.clone();
@@ -38,7 +37,7 @@ impl Packer {
     }
 
     fn may_overlap(&self, a: SlotId, b: SlotId) -> bool {
-        self.sharing.binary_search(&(a.min(b), a.max(b))).is_ok()
+        self.sharing.binary_search(&(a, b)).is_ok()
     }
 
     /// The bytes of some items of which no two may overlap, picked greedily in `order`.
@@ -59,11 +58,20 @@ impl Packer {
         self.spans.clone_from(&self.taken);
         let mut top = self.start;
         let mut blocking = Vec::new();
+        // By slot from the first that shares: the latest item that may overlap it.
+        let (first, last) = (self.sharing[0].0, self.sharing[self.sharing.len() - 1].0);
+        let mut partners = vec![SlotId::MAX; (last - first) as usize + 1];
         for &position in &self.order {
             let item = &self.items[position];
             self.steps += 2 + self.spans.len() as u64;
             blocking.clear();
-            blocking.extend(self.spans.iter().filter(|span| !self.may_overlap(item.slot, span.slot)));
+            let own = &self.sharing[self.sharing.partition_point(|pair| pair.0 < item.slot)..];
+            for &(_, other) in own.iter().take_while(|pair| pair.0 == item.slot) {
+                partners[(other - first) as usize] = item.slot;
+            }
+            let blocks =
+                |span: &&Span| partners.get(span.slot.wrapping_sub(first) as usize) != Some(&item.slot);
+            blocking.extend(self.spans.iter().filter(blocks));
             let Some(address) = item.next_free(self.start, &blocking) else { return u64::MAX };
             let span = Span::new(item.slot, address, item.size);
             self.spans.insert(self.spans.partition_point(|other| *other < span), span);

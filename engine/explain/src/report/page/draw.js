@@ -13,9 +13,12 @@
  * @typedef {{ kernels: number[], rule: string, outcome: string, site: string, message: string, advice: string,
  *   places: string, variables: string[] }} Decision
  * @typedef {(symbol: string) => string} Namer
+ * @typedef {{ short: Namer, full: Namer }} Names
  */
 
 const LANE_HEIGHT = 34;
+/** So many of a frame's tiny variables get a button under its map. */
+const MOST_TINY = 48;
 
 /** @param {number} count */
 const number = (count) => count.toLocaleString("en-US");
@@ -45,6 +48,22 @@ const prose = (text) => text.split("`").map((part, index) => (index % 2 ? elemen
 /** A variable has one colour in all frames. @param {string} symbol */
 const hue = (symbol) => ([...symbol].reduce((sum, c) => (sum * 31 + c.charCodeAt(0)) % 9973, 7) * 137.5) % 360;
 
+/** The end of a name, which tells it from its neighbours. @param {string} name */
+const tail = (name) => name.split("::").at(-1) ?? "";
+
+/** A name in full, and its symbol, each with a button that copies it. @param {string} symbol @param {Names} names */
+function fullName(symbol, names) {
+  const lines = [...new Set([names.full(symbol), symbol])].map((text) => {
+    const [code, button] = [element("code", "", text), element("button", "copy", "Copy")];
+    button.onclick = () => {
+      getSelection()?.selectAllChildren(code);
+      navigator.clipboard?.writeText(text).then(() => (button.textContent = "Copied"), () => {});
+    };
+    return element("p", "", code, " ", button);
+  });
+  return element("div", "full", ...lines);
+}
+
 /** @param {Variable} variable @param {Namer} name */
 function wayIn(variable, name) {
   if (variable.made_by) return `rule ${variable.made_by}`;
@@ -68,7 +87,7 @@ function assignLanes(variables) {
 /** The start and size of each stretch that no variable holds. @param {Kernel} kernel */
 function gaps(kernel) {
   let reach = 0;
-  return [...kernel.variables, { address: held(kernel), size: 0 }].flatMap(({ address, size }) => {
+  return [...kernel.variables, { address: kernel.bytes, size: 0 }].flatMap(({ address, size }) => {
     const gap = address > reach ? [[reach, address - reach]] : [];
     reach = Math.max(reach, address + size);
     return gap;
@@ -88,20 +107,38 @@ function frameMap(kernel, name) {
   const height = Math.max(18, LANE_HEIGHT / count);
   const map = element("div", "map", ...gaps(kernel).map(([start, size]) => at(element("div", "padding"), start, size)));
   map.style.height = `${height * count + 2}px`;
+  /** @param {Variable} variable */
+  const isTiny = (variable) => variable.size < span / 50;
   kernel.variables.forEach((variable, index) => {
-    const isSmall = variable.size < span / 50;
-    const label = isSmall ? "" : (name(variable.name).split("::").at(-1) ?? "");
-    const block = at(element("button", isSmall ? "variable small" : "variable", label), variable.address, variable.size);
-    Object.assign(block.style, { top: `${lanes[index] * height}px`, height: `${height}px` });
-    block.style.setProperty("--hue", String(hue(variable.name)));
-    block.dataset.variable = variable.name;
-    const size = variable.size ? `${number(variable.size)} bytes` : "dynamic";
-    block.title = `${name(variable.name)}\n${size} at ${variable.address}, by ${variable.strategy}\nbrought in by ${wayIn(variable, name)}`;
+    const block = isTiny(variable) ? variableButton(variable, name, "small", "") : variableButton(variable, name, "");
+    Object.assign(at(block, variable.address, variable.size).style, { top: `${lanes[index] * height}px`, height: `${height}px` });
     map.append(block);
   });
+  if (kernel.reserved > 0) {
+    const block = at(element("div", "reserved", "reserved"), kernel.bytes, kernel.reserved);
+    block.title = `${number(kernel.reserved)} bytes reserved for the launch`;
+    map.append(block);
+  }
   if (kernel.limit < span) map.append(at(element("div", "limit"), kernel.limit, 0));
   const end = kernel.tier_down && span === tierEnd ? `tier ends at ${number(span)}` : number(span);
-  return [map, element("div", "axis", element("span", "", "0"), element("span", "", end))];
+  const tiny = kernel.variables.filter(isTiny);
+  const strip = element("div", "tiny", ...tiny.slice(0, MOST_TINY).map((it) => variableButton(it, name, "")));
+  if (tiny.length > MOST_TINY) strip.append(`and ${number(tiny.length - MOST_TINY)} more in the table`);
+  return [map, element("div", "axis", element("span", "", "0"), element("span", "", end)), strip];
+}
+
+/**
+ * It is for the pointer; the keyboard finds each variable in the table.
+ * @param {Variable} variable @param {Namer} name @param {string} kind
+ */
+function variableButton(variable, name, kind, label = tail(name(variable.name))) {
+  const button = element("button", `variable ${kind}`, label);
+  const size = variable.size ? `${number(variable.size)} bytes` : "dynamic";
+  button.style.setProperty("--hue", String(hue(variable.name)));
+  button.dataset.variable = variable.name;
+  button.tabIndex = -1;
+  button.title = `${name(variable.name)}\n${size} at ${variable.address}, by ${variable.strategy}\nbrought in by ${wayIn(variable, name)}`;
+  return button;
 }
 
 /** Occupancy against frame size, with the kernel's place on it. @param {Kernel} kernel */
@@ -158,8 +195,9 @@ function variableTable(kernel, name) {
   return table;
 }
 
-/** @param {Kernel} kernel @param {number} index @param {Namer} name */
-function kernelCard(kernel, index, name) {
+/** @param {Kernel} kernel @param {number} index @param {Names} names */
+function kernelCard(kernel, index, names) {
+  const name = names.short;
   const excess = held(kernel) - kernel.limit;
   const title = element("button", "", name(kernel.name));
   title.dataset.kernel = String(index);
@@ -175,6 +213,9 @@ function kernelCard(kernel, index, name) {
   const count = kernel.variables.length;
   const details = element("details", "", element("summary", "", count === 1 ? "1 variable" : `${count} variables`));
   details.addEventListener("toggle", () => details.append(variableTable(kernel, name)), { once: true });
+  if (name(kernel.name) !== kernel.name) {
+    figures.before(element("details", "", element("summary", "", "full name"), fullName(kernel.name, names)));
+  }
   return element("article", excess > 0 ? "kernel over" : "kernel", frame, staircase(kernel), details);
 }
 
@@ -183,7 +224,7 @@ function decisionCard({ rule, outcome, site, message, advice, places }) {
   return element(
     "article",
     `decision ${outcome}`,
-    element("p", "", element("b", "", outcome), element("strong", "", rule), " on ", ...prose(site)),
+    element("p", "", element("b", "", outcome), " ", element("strong", "", rule), " on ", ...prose(site)),
     element("p", "", ...prose(message)),
     advice && element("p", "advice", ...prose(advice)),
     element("p", "note", places),

@@ -2,21 +2,29 @@
 // What the page shows, and how it answers the reader.
 
 const OUTCOMES = ["over-budget", "applied", "outbid", "condition-failed", "no-match"];
-/** Lists grow by this many cards as they are scrolled, so that their length does not matter. */
-const BATCH = 40;
+/** The controls that filter or sort, each with its first value. */
+const CONTROLS = { "kernel-search": "", order: "fullest", "decision-search": "", rule: "" };
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
 
 /**
- * @type {{ title: string, names: [string, string][], decisions: number[][], texts: string[], sets: number[][],
- *   report: { refusal: ?string, kernels: Kernel[], groups: { proven: boolean }[] } }}
+ * @type {{ title: string, names: [string, string[]][], decisions: number[][], texts: string[], sets: number[][],
+ *   report: { refusal: ?string, kernels: Kernel[], skipped: string[], groups: { proven: boolean }[] } }}
  */
 const data = JSON.parse(byId("data").textContent ?? "");
 const kernels = data.report.kernels;
-const names = new Map(data.names);
-/** @type {Namer} */
-const nameOf = (symbol) => names.get(symbol) ?? symbol;
+/** By symbol: its short name, its full name, and its name in the source. */
+const spellings = new Map(data.names);
+/** @type {Names} */
+const names = { short: (symbol) => spellings.get(symbol)?.[0] ?? symbol, full: (symbol) => spellings.get(symbol)?.[1] ?? symbol };
+const nameOf = names.short;
+
+/** Text as it is compared with what the reader types. @param {string} text */
+const plain = (text) => text.replaceAll("`", "").replace(/\s+/g, " ").trim().toLowerCase();
+
+/** All that a symbol goes by. @param {string} symbol */
+const aliases = (symbol) => [symbol, ...(spellings.get(symbol) ?? [])].map(plain);
 
 /** @type {Decision[]} */
 const decisions = data.decisions.map(([set, ...texts]) => {
@@ -50,49 +58,36 @@ function light(symbol) {
   [...byId("overview").children].forEach((bar, index) => bar.classList.toggle("lit", holds(kernels[index], symbol)));
 }
 
-/** @template T @param {string} id @param {T[]} items @param {(item: T) => HTMLElement} card */
-function fill(id, items, card) {
-  const list = byId(id);
-  const more = element("button", "more", "Show more");
-  const watcher = new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && more.click());
-  let shown = 0;
-  more.onclick = () => {
-    more.before(...items.slice(shown, (shown += BATCH)).map(card));
-    if (shown >= items.length) {
-      watcher.disconnect();
-      more.remove();
-    }
-    light(picked.variable);
-  };
-  list.replaceChildren(items.length ? "" : element("p", "faint", "Nothing fits the filters."), more);
-  list.scrollTop = 0;
-  watcher.observe(more);
-  more.click();
-}
-
 /** @param {string} id @param {number} shown @param {number} all */
 function showCount(id, shown, all) {
   byId(id).textContent = shown === all ? number(all) : `${number(shown)} of ${number(all)}`;
 }
 
-function markPickedKernel() {
+function markPicked() {
+  light(picked.variable);
   for (const title of byId("kernels").querySelectorAll("[data-kernel]")) {
     title.closest("article")?.classList.toggle("picked", title.getAttribute("data-kernel") === String(picked.kernel));
   }
 }
 
-/** @param {number} [first] A kernel to put at the top. */
-function showKernels(first) {
-  const wanted = byId("kernel-search").value.toLowerCase();
-  /** @param {{ name: string }} item */
-  const isNamed = ({ name }) => `${name} ${nameOf(name)}`.toLowerCase().includes(wanted);
+/** A picked kernel goes to the top if `liftsPicked`, and then one whose name is just what was typed. */
+function showKernels(liftsPicked = false) {
+  const wanted = plain(byId("kernel-search").value);
+  /** @param {Kernel} kernel @param {number} index */
+  const rank = (kernel, index) => {
+    if (liftsPicked && index === picked.kernel) return 0;
+    if (!wanted) return 1;
+    const [own, inside] = [aliases(kernel.name), kernel.variables.flatMap((variable) => aliases(variable.name))];
+    const fits = [own.includes(wanted), inside.includes(wanted), [...own, ...inside].some((name) => name.includes(wanted))];
+    return fits.includes(true) ? 1 + fits.indexOf(true) : -1;
+  };
   const key = ORDERS[byId("order").value];
-  const shown = [...kernels.entries()]
-    .filter(([index, kernel]) => index === first || !wanted || isNamed(kernel) || kernel.variables.some(isNamed))
-    .sort(([i, a], [j, b]) => Number(j === first) - Number(i === first) || key(a) - key(b));
+  const shown = kernels
+    .map((kernel, index) => ({ kernel, index, rank: rank(kernel, index) }))
+    .filter(({ rank }) => rank >= 0)
+    .sort((a, b) => a.rank - b.rank || key(a.kernel) - key(b.kernel));
   showCount("kernel-count", shown.length, kernels.length);
-  fill("kernels", shown, ([index, kernel]) => kernelCard(kernel, index, nameOf));
-  markPickedKernel();
+  fill(byId("kernels"), shown, ({ kernel, index }) => kernelCard(kernel, index, names), markPicked);
 }
 
 /** @param {string} label @param {string} tone @param {boolean} isPressed @param {() => void} action */
@@ -106,7 +101,38 @@ function chip(label, tone, isPressed, action) {
 /** Picks something, or lets go of it. @template {keyof typeof picked} K @param {K} kind @param {typeof picked[K]} value */
 function pick(kind, value) {
   picked[kind] = picked[kind] === value ? undefined : value;
-  markPickedKernel();
+  const focused = [...byId("outcomes").children].findIndex((it) => it === document.activeElement);
+  markPicked();
+  showDecisions();
+  /** @type {HTMLElement | undefined} */ (byId("outcomes").children[focused])?.focus();
+  remember("");
+}
+
+/** What was changed last. Typing on in one field makes one step of history. */
+let lastChange = "";
+
+/** Writes the filters into the address, so that Back, Forward and a bookmark restore them. @param {string} field */
+function remember(field) {
+  const changed = Object.entries(CONTROLS).filter(([id, first]) => byId(id).value !== first);
+  const chosen = Object.entries(picked).filter(([, value]) => value !== undefined);
+  const entries = [...changed.map(([id]) => [id, byId(id).value]), ...chosen.map(([kind, value]) => [kind, String(value)])];
+  history[field && field === lastChange ? "replaceState" : "pushState"](null, "", `#${new URLSearchParams(entries)}`);
+  lastChange = field;
+}
+
+function restore() {
+  const saved = new URLSearchParams(location.hash.slice(1));
+  for (const [id, first] of Object.entries(CONTROLS)) {
+    byId(id).value = saved.get(id) ?? first;
+    // A list has no value that is not among its options.
+    byId(id).value ||= first;
+  }
+  const kernel = Number.parseInt(saved.get("kernel") ?? "");
+  picked.kernel = kernel in kernels ? kernel : undefined;
+  picked.variable = saved.get("variable") ?? undefined;
+  picked.outcome = occurring.find((outcome) => outcome === saved.get("outcome"));
+  lastChange = "";
+  showKernels(true);
   showDecisions();
 }
 
@@ -126,23 +152,42 @@ function showChips(fitting) {
     const count = number(kernels.filter((holder) => holds(holder, variable)).length);
     const label = `${nameOf(variable)}, in ${count} of ${number(kernels.length)} frames ×`;
     byId("picked").append(chip(label, "", true, () => pick("variable", variable)));
+    if (nameOf(variable) !== variable) byId("picked").append(fullName(variable, names));
   }
 }
 
+/** All the text of each decision's card. Made when it is first searched. @type {Map<Decision, string>} */
+const texts = new Map();
+
+/** @param {Decision} it */
+function textOf(it) {
+  const text = texts.get(it) ?? plain(`${it.outcome} ${it.rule} on ${it.site} ${it.message} ${it.advice} ${it.places}`);
+  texts.set(it, text);
+  return text;
+}
+
+/** Whether a name is that of its rule, of one of its variables, or of something in its site. @param {Decision} it @param {string} name */
+function isAbout(it, name) {
+  const inSite = it.site.split("`").filter((_, index) => index % 2);
+  return [it.rule, ...inSite, ...inSite.map(tail)].map(plain).concat(it.variables.flatMap(aliases)).includes(name);
+}
+
 function showDecisions() {
-  const [rule, wanted] = [byId("rule").value, byId("decision-search").value.toLowerCase()];
+  const [rule, wanted] = [byId("rule").value, plain(byId("decision-search").value)];
   const { variable, kernel, outcome } = picked;
   const fitting = decisions.filter(
     (it) =>
       (!rule || it.rule === rule) &&
       (kernel === undefined || it.kernels.includes(kernel)) &&
       (variable === undefined || it.variables.includes(variable)) &&
-      (!wanted || `${it.site} ${it.message} ${it.advice}`.toLowerCase().includes(wanted)),
+      (!wanted || textOf(it).includes(wanted)),
   );
-  const shown = fitting.filter((it) => !outcome || it.outcome === outcome);
+  const passing = fitting.filter((it) => !outcome || it.outcome === outcome);
+  const exact = new Set(wanted ? passing.filter((it) => isAbout(it, wanted)) : []);
+  const shown = [...exact, ...passing.filter((it) => !exact.has(it))];
   showChips(fitting);
   showCount("decision-count", shown.length, decisions.length);
-  fill("decisions", shown, decisionCard);
+  fill(byId("decisions"), shown, decisionCard, () => {});
 }
 
 function showHeader() {
@@ -160,6 +205,13 @@ function showHeader() {
   for (const [label, value] of Object.entries(totals)) {
     byId("totals").append(element("div", "", element("dt", "", label), element("dd", "", value)));
   }
+  const { skipped } = data.report;
+  if (skipped.length > 0) {
+    const listed = skipped.slice(0, 8).map((symbol) => `\`${nameOf(symbol)}\``).join(", ");
+    const rest = skipped.length > 8 ? ` and ${number(skipped.length - 8)} more` : "";
+    byId("skipped").hidden = false;
+    byId("skipped").append(...prose(`Left out, as their processor is unknown: ${listed}${rest}.`));
+  }
   if (data.report.refusal) {
     byId("refusal").hidden = false;
     byId("refusal").append(...prose(`\`rewrite\` refuses this module: ${data.report.refusal.split("\n")[0]}`));
@@ -176,7 +228,7 @@ function showOverview() {
     bar.tabIndex = -1;
     bar.onclick = () => {
       pick("kernel", index);
-      showKernels(picked.kernel);
+      showKernels(true);
     };
     byId("overview").append(bar);
   });
@@ -195,13 +247,20 @@ function listen() {
   for (const type of ["mouseover", "mouseleave", "focusin"]) {
     list.addEventListener(type, (event) => light(dataAt(event, "variable") ?? picked.variable));
   }
-  for (const id of ["kernel-search", "order"]) byId(id).addEventListener("input", () => showKernels());
-  for (const id of ["decision-search", "rule"]) byId(id).addEventListener("input", showDecisions);
+  for (const id of Object.keys(CONTROLS)) {
+    byId(id).addEventListener("input", () => {
+      if (["kernel-search", "order"].includes(id)) showKernels();
+      else showDecisions();
+      remember(byId(id).type === "search" ? id : "");
+    });
+  }
+  [list, byId("decisions")].forEach(steer);
+  byId("skip").onclick = () => byId("decision-search").focus();
+  addEventListener("popstate", restore);
 }
 
 for (const rule of [...new Set(decisions.map((decision) => decision.rule))].sort()) byId("rule").append(new Option(rule));
 showHeader();
 showOverview();
-showKernels();
-showDecisions();
+restore();
 listen();
