@@ -53,6 +53,7 @@ lint: $(VENV)/installed
 	$(NEED) lint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
+	python3 scripts/find-cycles.py engine/src engine/*/src
 	scripts/lint-scripts.sh $(VENV)
 
 package: plugin

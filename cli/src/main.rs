@@ -4,6 +4,8 @@
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+include!(concat!(env!("OUT_DIR"), "/llvm.rs"));
+
 fn main() -> std::process::ExitCode {
     lds_opt::main()
 }

@@ -2,7 +2,7 @@
 
 use crate::dialect::{self, Origin, Reading, Release, WriteError};
 use crate::emit::{self, EmitError};
-use crate::listing::Listing;
+use crate::listing::{Item, Listing};
 use crate::parse::{self, ReadError};
 use crate::raw::{Ctx, Mod, Val};
 use crate::read::{self, Handles};
@@ -10,7 +10,7 @@ use inkwell::context::Context;
 use inkwell::llvm_sys::prelude::LLVMModuleRef;
 use lds_model::ir::Module;
 use lds_model::plan::Plan;
-use lds_model::{FunctionId, GlobalId, InstId};
+use lds_model::{FunctionId, InstId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
 use std::mem::ManuallyDrop;
@@ -32,25 +32,6 @@ pub struct Ir {
     /// Outlives the module. Clones share it; a borrowed module has its owner's.
     context: Option<Rc<Context>>,
 }
-
-/// Something that has a place in the IR's text and in the source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Item {
-    Inst(InstId),
-    Function(FunctionId),
-    Global(GlobalId),
-}
-
-macro_rules! item_from {
-    ($($variant:ident($id:ty)),*) => {$(
-        impl From<$id> for Item {
-            fn from(id: $id) -> Self {
-                Self::$variant(id)
-            }
-        }
-    )*};
-}
-item_from!(Inst(InstId), Function(FunctionId), Global(GlobalId));
 
 /// A place in the program that the IR was compiled from.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Reads the frames and the faults out of a finished state.
 
-use crate::index::SlotId;
 use crate::pack::Span;
+use crate::slots::SlotId;
 use crate::state::State;
 use crate::{Fault, FiringId, Frame, KernelId, SiteId};
 

@@ -4,11 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::choice::Chooser;
 use crate::cost::{Cost, Extent};
-use crate::index::{Index, Slot, SlotId};
+use crate::index::Index;
 use crate::lists::sorted_set;
 use crate::pack::{Goal, Item, Window, align_up};
 use crate::parts::Part;
 use crate::repair::THOROUGH;
+use crate::slots::{Slot, SlotId};
 use crate::state::State;
 use crate::{Firing, FiringId, KernelId, OperationId, Site, SiteId, Term};
 

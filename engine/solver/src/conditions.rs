@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use crate::index::{SlotId, Slots};
 use crate::late::Program;
 use crate::lists::sorted_set;
 use crate::pack::Window;
+use crate::slots::{SlotId, Slots};
 use crate::{FiringId, KernelId, Late, LateId, LateOp, Problem};
 
 /// The most addresses at which a condition on one address is tried.

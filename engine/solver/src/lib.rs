@@ -19,6 +19,7 @@ mod reject;
 mod repair;
 mod search;
 mod seat;
+mod slots;
 mod solution;
 mod state;
 

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use crate::cost::{Extent, Objective};
-use crate::index::SlotId;
 use crate::lists::sorted_set;
 use crate::pack::{Goal, Span, Window, align_up};
+use crate::slots::SlotId;
 use crate::state::{Hold, State};
 use crate::{FiringId, KernelId};
 

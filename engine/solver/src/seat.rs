@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use crate::KernelId;
 use crate::cost::Cost;
-use crate::index::SlotId;
 use crate::lists::sorted_set;
 use crate::pack::{Goal, Item, Span, Window, merge};
 use crate::repair::{Block, Growth, QUICK, THOROUGH};
+use crate::slots::SlotId;
 use crate::state::{Hold, State};
 
 /// How many addresses of each kind are tried for a block.

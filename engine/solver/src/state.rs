@@ -1,10 +1,11 @@
 //! A choice of firings with a layout, its cost, and a journal to take changes back.
 
 use crate::cost::{Cost, Extent};
-use crate::index::{ConditionId, Index, SlotId};
+use crate::index::{ConditionId, Index};
 use crate::lists::Marks;
 use crate::pack::{Item, Packer, Span, Window, align_up};
 use crate::parts::Part;
+use crate::slots::SlotId;
 use crate::{FiringId, KernelId, Site, SiteId, Term, VariableId};
 
 /// How firmly a slot has its address.

@@ -1,7 +1,8 @@
 //! Words for what the solver made of a firing.
 
+use super::Finding;
 use super::decision::{Holder, Price, Reason};
-use super::{Finding, subject::Subject};
+use super::subject::{Subject, made_by};
 use crate::words::{NAMED, Words, counted, one_line, some_of};
 use itertools::Itertools;
 use lds_dsl::source::Span;
@@ -289,13 +290,6 @@ impl<'a> Judge<'_, 'a> {
     fn state(&self) -> &State<'a> {
         self.analysis.state()
     }
-}
-
-/// The variables that a firing makes. They are in the order of their makers.
-pub(super) fn made_by(state: &State, firing: FiringId) -> impl Iterator<Item = VariableId> + use<> {
-    let before = |firing| state.variables.partition_point(|variable| variable.maker() < Some(firing));
-    let made = (before(firing)..before(firing + 1)).filter(|&index| !state.variables[index].is_growth);
-    made.map(VariableId::new).collect_vec().into_iter()
 }
 
 /// What a layout is estimated to do to a work-group.

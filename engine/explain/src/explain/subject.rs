@@ -1,7 +1,6 @@
 //! What a decision is about.
 
 use super::decision::Mark;
-use super::firing::made_by;
 use crate::words::{Words, counted};
 use itertools::Itertools;
 use lds_dsl::checked::ClauseKind;
@@ -11,6 +10,7 @@ use lds_rewrite::analysis::Analysis;
 use lds_rewrite::eval::Val;
 use lds_rewrite::graph::{Kernels, Match, State, Verdict};
 use lds_rewrite::input::VariableId;
+use lds_solver::FiringId;
 
 /// The things of the module that a match binds, or a lone instruction. The default is the whole module.
 #[derive(Default)]
@@ -135,4 +135,11 @@ impl Subject {
             _ => globals.map(|global| words.mark(global, "the variable")).collect(),
         }
     }
+}
+
+/// The variables that a firing makes. They are in the order of their makers.
+pub(super) fn made_by(state: &State, firing: FiringId) -> impl Iterator<Item = VariableId> + use<> {
+    let before = |firing| state.variables.partition_point(|variable| variable.maker() < Some(firing));
+    let made = (before(firing)..before(firing + 1)).filter(|&index| !state.variables[index].is_growth);
+    made.map(VariableId::new).collect_vec().into_iter()
 }

@@ -2,13 +2,31 @@
 
 mod outline;
 
-use crate::Item;
 use lds_model::ir::{Function, Module, Value};
-use lds_model::{GlobalId, InstId};
+use lds_model::{FunctionId, GlobalId, InstId};
 use outline::{Place, Symbol};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::ops::Range;
+
+/// Something that has a place in the IR's text and in the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Item {
+    Inst(InstId),
+    Function(FunctionId),
+    Global(GlobalId),
+}
+
+macro_rules! item_from {
+    ($($variant:ident($id:ty)),*) => {$(
+        impl From<$id> for Item {
+            fn from(id: $id) -> Self {
+                Self::$variant(id)
+            }
+        }
+    )*};
+}
+item_from!(Inst(InstId), Function(FunctionId), Global(GlobalId));
 
 /// A module's text, for pointing into.
 #[derive(Clone, Debug, Default)]

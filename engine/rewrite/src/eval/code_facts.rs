@@ -1,7 +1,7 @@
 //! The built-ins that read instructions, values and accesses.
 
 use super::{Access, Eval, Evaluated, Term, Val, fail};
-use crate::graph::aspects::Aspect;
+use crate::graph::Aspect;
 use crate::graph::{Build, Head, bits, search, spellings};
 use crate::input::op_name;
 use itertools::Itertools;

@@ -1,7 +1,7 @@
 //! The built-ins that read the module: here, its variables, functions and types.
 
 use super::{Access, Eval, Evaluated, List, Val, fail};
-use crate::graph::aspects::Aspect;
+use crate::graph::Aspect;
 use crate::graph::{Site, SiteId};
 use crate::input::{Kernel, VariableId, initial_value};
 use crate::names;

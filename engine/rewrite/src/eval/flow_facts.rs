@@ -1,7 +1,7 @@
 //! The built-ins about what runs when: loops, barriers, and how often.
 
 use super::{Eval, Evaluated, Hazard, Val, fail};
-use crate::graph::aspects::Aspect;
+use crate::graph::Aspect;
 use crate::graph::{Build, Head};
 use crate::input::Input;
 use lds_dsl::builtins::Builtin::{self, *};

@@ -2,7 +2,7 @@
 
 use super::{Eval, Evaluated, Val, fail};
 use crate::graph;
-use crate::graph::aspects::Aspect;
+use crate::graph::Aspect;
 use crate::maps::{self, Traffic};
 use lds_dsl::builtins::Builtin::{self, *};
 use lds_dsl::source::Span;

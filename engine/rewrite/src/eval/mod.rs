@@ -17,8 +17,8 @@ pub use crate::graph::{Access, Hazard, List, Term, Val, scalar_type};
 pub use terms::fits;
 
 use crate::diagnosis::Diagnosis;
+use crate::graph::Aspect;
 use crate::graph::Node;
-use crate::graph::aspects::Aspect;
 use crate::graph::{Action, Bindings, Firing, Graph, Match, SiteId, State, Verdict, seed};
 use crate::input::Input;
 use crate::maps::Request;

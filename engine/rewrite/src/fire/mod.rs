@@ -45,6 +45,16 @@ enum Found<'r> {
     Halves([Vec<egg::Subst>; 2]),
 }
 
+impl Found<'_> {
+    /// The entries that it is likely to add to the trace.
+    fn len(&self) -> usize {
+        match self {
+            Self::Matches(found) => found.iter().map(|matches| matches.substs.len()).sum(),
+            Self::Halves([firsts, _]) => firsts.len(),
+        }
+    }
+}
+
 fn fire(graph: &mut Graph, wanted: &Wanted) -> Result<(), Diagnosis> {
     let rules = graph.analysis.rules;
     let (mut rewrites, mut pairs) = (Vec::new(), Vec::new());
@@ -65,12 +75,15 @@ fn fire(graph: &mut Graph, wanted: &Wanted) -> Result<(), Diagnosis> {
                 None => Found::Matches(rewrite.searcher.search_with_limit(graph, MAX_MATCHES)),
             })
             .collect();
+        // Room that is never touched costs nothing, and growing would copy it all.
+        let expected =
+            found.iter().map(Found::len).sum::<usize>().saturating_sub(graph.analysis.matches.len());
+        graph.analysis.matches.reserve(expected);
+        graph.analysis.firings.reserve(expected);
         for (((rewrite, fire), pairs), found) in rewrites.iter().zip(&mut pairs).zip(&found) {
             match found {
                 Found::Halves(halves) => pairs.iter_mut().try_for_each(|it| it.apply(fire, graph, halves))?,
-                Found::Matches(found)
-                    if found.iter().map(|it| it.substs.len()).sum::<usize>() >= MAX_MATCHES =>
-                {
+                Found::Matches(_) if found.len() >= MAX_MATCHES => {
                     return Err(too_many(rules, fire.rule, MAX_MATCHES));
                 }
                 Found::Matches(found) => drop(rewrite.apply(graph, found)),

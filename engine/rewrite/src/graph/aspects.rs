@@ -1,7 +1,7 @@
 //! The parts of a module that a firing's decision rests on, and those that it changes.
 
 use super::node::Head;
-use super::state::{Action, Firing, Site, State};
+use super::state::{Action, Aspect, Firing, Site, State};
 use crate::input::has_effects;
 use egg::Id;
 use lds_facts::Object;
@@ -11,27 +11,6 @@ use lds_model::types::space;
 use lds_model::{FunctionId, InstId};
 use lds_solver::Placement;
 use rustc_hash::FxHashSet;
-
-/// Something that a rule can learn, and another can make untrue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Aspect {
-    /// Which accesses an object has.
-    Object(Object),
-    /// The accesses in a function through pointers of unknown origin.
-    Stray(FunctionId),
-    /// An instruction with an effect, or one whose operands are set.
-    Inst(InstId),
-    /// What stands just before an instruction.
-    Gap(InstId),
-    Users(InstId),
-    /// All effects of a function.
-    Body(FunctionId),
-    /// That a kernel keeps its fences and calls.
-    Ordering(FunctionId),
-    /// That no more of a kernel's accesses meet on a byte.
-    Traffic(FunctionId),
-    Attributes(FunctionId),
-}
 
 /// All that a firing relies on.
 pub fn read(state: &State, firing: &Firing, shares: &[(u32, u32, u32)]) -> Vec<Aspect> {

@@ -1,7 +1,8 @@
 //! What a match is about, and what it is known by.
 
+use super::ids::{Kernels, SiteId};
 use super::node::Head;
-use super::state::{Bindings, Graph, Kernels, Match, SiteId, State, Verdict};
+use super::state::{Bindings, Graph, Match, State, Verdict};
 use super::val::Val;
 use crate::pass::Key;
 use itertools::Itertools;

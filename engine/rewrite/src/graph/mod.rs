@@ -3,6 +3,8 @@
 pub mod aspects;
 pub mod bits;
 mod build;
+mod describe;
+mod ids;
 mod layouts;
 mod matches;
 mod node;
@@ -13,6 +15,7 @@ mod state;
 mod val;
 
 pub use build::Build;
+pub use ids::{ColumnId, Kernels, SiteId};
 pub use layouts::subject;
 pub use matches::spellings;
 pub use node::{Head, Node};

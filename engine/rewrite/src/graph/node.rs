@@ -1,6 +1,6 @@
 //! The e-graph's language.
 
-use super::state::{ColumnId, SiteId};
+use super::ids::{ColumnId, SiteId};
 use crate::input::VariableId;
 use egg::{Id, Language};
 use lds_model::ir::{Op, Predicate, Value};

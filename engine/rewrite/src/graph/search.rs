@@ -1,8 +1,9 @@
 //! Compiles a rule's clauses to an egg searcher, and reads bindings out of its substitutions.
 
+use super::ids::SiteId;
 use super::node::{Head, Node};
 use super::seed::pure_head;
-use super::state::{Bindings, Graph, Site, SiteId, State};
+use super::state::{Bindings, Graph, Site, State};
 use super::val::{Term, Val, scalar_type};
 use egg::{ENodeOrVar, Id, PatternAst, SearchMatches, Searcher, Subst, Var};
 use itertools::Itertools;

@@ -1,8 +1,9 @@
 //! Puts into the e-graph what the rules can match, and no more.
 
 use super::build::Build;
+use super::ids::{Kernels, SiteId};
 use super::node::{Head, Node};
-use super::state::{Graph, Kernels, Site, SiteId};
+use super::state::{Graph, Site};
 use crate::input::{Origin, VariableId, initial_value, op_name};
 use crate::pass::Part;
 use egg::Id;

@@ -1,6 +1,6 @@
 //! What the e-graph's nodes refer to: variables, sites, firings, and the trace of all matches.
 
-use super::aspects::Aspect;
+use super::ids::{ColumnId, Kernels, SiteId};
 use super::node::Node;
 use super::val::Val;
 use crate::cost::{Amounts, CostModel};
@@ -26,13 +26,6 @@ use std::sync::Arc;
 
 pub type Graph<'a> = EGraph<Node, State<'a>>;
 pub type Interned<T> = IndexSet<T, FxBuildHasher>;
-/// A sorted set of kernels.
-pub type Kernels = Arc<[FunctionId]>;
-
-/// An index into [`State::sites`].
-pub type SiteId = lds_solver::SiteId;
-/// An index into [`State::columns`].
-pub type ColumnId = u32;
 
 /// Something that at most one chosen firing changes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -123,6 +116,27 @@ pub struct Firing {
     /// An earlier firing of its rule that has the same placements, and holds them for both.
     pub placed_like: Option<FiringId>,
     notes: Option<Box<Notes>>,
+}
+
+/// Something that a rule can learn, and another can make untrue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Aspect {
+    /// Which accesses an object has.
+    Object(Object),
+    /// The accesses in a function through pointers of unknown origin.
+    Stray(FunctionId),
+    /// An instruction with an effect, or one whose operands are set.
+    Inst(InstId),
+    /// What stands just before an instruction.
+    Gap(InstId),
+    Users(InstId),
+    /// All effects of a function.
+    Body(FunctionId),
+    /// That a kernel keeps its fences and calls.
+    Ordering(FunctionId),
+    /// That no more of a kernel's accesses meet on a byte.
+    Traffic(FunctionId),
+    Attributes(FunctionId),
 }
 
 /// What few firings have. There are many that only place a variable.

@@ -4,7 +4,7 @@ mod code;
 
 use crate::cost::Term;
 use crate::eval::{Draft, Evaluated, fail};
-use crate::graph::aspects::Aspect;
+use crate::graph::Aspect;
 use crate::graph::{Action, State, Stop, subject};
 use crate::input::{Origin, Variable, VariableId, widened};
 use crate::maps::{

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::index::SlotId;
+use crate::slots::SlotId;
 
 /// The next multiple of a power of two. It saturates.
 pub(crate) fn align_up(address: u64, align: u64) -> u64 {

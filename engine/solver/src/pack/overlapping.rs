@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Goal, Packer, Span};
-use crate::index::SlotId;
+use crate::slots::SlotId;
 
 impl Packer {
     pub(super) fn pack_overlapping(&mut self, goal: Goal) {

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use super::Search;
 use crate::KernelId;
 use crate::cost::Objective;
-use crate::index::SlotId;
 use crate::pack::Goal;
 use crate::repair::{Block, Growth, QUICK};
+use crate::slots::SlotId;
 use crate::state::{Hold, Spot};
 
 impl<'p> Search<'_, 'p> {

@@ -2,8 +2,8 @@
 
 use super::Search;
 use crate::cost::Objective;
-use crate::index::SlotId;
 use crate::pack::{Span, merge, record_layout};
+use crate::slots::SlotId;
 use crate::state::Hold;
 use crate::{KernelId, TieBreaks};
 

@@ -1,7 +1,8 @@
 //! Branch and bound over which firings are chosen. `skyline` finds the best layout of each choice.
 
+use super::Search;
+use super::proof::Proof;
 use super::skyline::Skyline;
-use super::{Search, Snapshot};
 use crate::bound::private_prices;
 use crate::cost::{Cost, Extent};
 use crate::pack::align_up;
@@ -10,21 +11,6 @@ use crate::{CHARGES, FiringId, Term};
 /// Larger parts are left to local search.
 const MOST_SLOTS: u64 = 200;
 const MOST_FIRINGS: usize = 400;
-
-/// The progress of an exact search.
-pub(super) struct Proof {
-    pub best: Snapshot,
-    /// The cheapest layout that failed only a condition on several addresses or on a size. The search does
-    /// not pad or reorder for those, so it cannot rule out a valid answer at this cost.
-    pub doubt: Option<Cost>,
-    pub deadline: u64,
-    /// By site of the part: the least that a claimant adds to `Access`.
-    prices: Vec<u64>,
-    /// By position in the part's firings: the most that it and later ones can gain.
-    gains: Vec<i128>,
-    /// The same for each charge.
-    savings: Vec<[i64; CHARGES]>,
-}
 
 impl Search<'_, '_> {
     /// Looks for a better answer, and raises the bound if it gets through all of them.

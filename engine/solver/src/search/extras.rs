@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Search;
-use crate::index::SlotId;
 use crate::lists::{pick, sorted_set};
 use crate::repair::{Growth, THOROUGH};
+use crate::slots::SlotId;
 use crate::{CHARGES, FiringId, KernelId, Site, Term};
 
 /// A firing that does more than give one site an address.

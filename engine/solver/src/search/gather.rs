@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use super::Search;
 use crate::conditions::Shape;
-use crate::index::SlotId;
 use crate::lists::sorted_set;
 use crate::repair::{Block, Growth};
+use crate::slots::SlotId;
 use crate::{FiringId, SiteId};
 
 /// How often gathering starts again with the block that fitted nowhere.

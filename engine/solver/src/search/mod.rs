@@ -5,6 +5,7 @@ mod arrange;
 mod exact;
 mod extras;
 mod gather;
+mod proof;
 mod shrink;
 mod skyline;
 mod tidy;

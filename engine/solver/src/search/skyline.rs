@@ -7,12 +7,12 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::Search;
-use super::exact::Proof;
+use super::proof::Proof;
 use crate::KernelId;
 use crate::bound::Floor;
 use crate::cost::{Cost, Extent};
-use crate::index::SlotId;
 use crate::pack::{Item, Span, align_up};
+use crate::slots::SlotId;
 use crate::state::State;
 
 struct Piece {

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use super::Search;
 use crate::cost::Cost;
-use crate::index::SlotId;
 use crate::lists::{pick, sorted_set};
 use crate::repair::{Block, Growth};
+use crate::slots::SlotId;
 use crate::state::Hold;
 use crate::{FiringId, KernelId, SiteId, Term};
 
