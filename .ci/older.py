@@ -38,7 +38,7 @@ def differences(case: tuple[Path, list[str]]) -> list[str]:
 
 
 def main() -> None:
-    cases = [(path, []) for path in sorted((SHARED / "corpus").glob("*.bc"))]
+    cases: list[tuple[Path, list[str]]] = [(path, []) for path in sorted((SHARED / "corpus").glob("*.bc"))]
     cases = [*cases, *((path, ["--with", "optimize", "--launch", str(MANIFEST)]) for path in manifest_rows())]
     wrong = [line for lines in measure.in_parallel(differences, cases) for line in lines]
     print(*wrong, f"--emit-for {', '.join(BACK_ENDS)}: {len(cases)} modules, {len(wrong)} faults", sep="\n")

@@ -49,7 +49,7 @@ class Page:
             self.send("Page.navigate", url=url)
             self.ask("new Promise((done) => document.readyState == 'complete' ? done() : (onload = () => done()))")
 
-    def ask(self, script: str) -> Any:  # noqa: ANN401
+    def ask(self, script: str) -> Any:
         answer = self.send("Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
