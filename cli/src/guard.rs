@@ -1,6 +1,6 @@
 //! Ends the process with a message and an exit code where it would otherwise crash.
 //!
-//! LLVM's bitcode reader trusts its input: on a damaged file it can abort, fault or ask for all memory. A crash
+//! LLVM's bitcode reader trusts its input: on a damaged file it can abort, fault, loop or ask for all memory. A crash
 //! while reading is therefore the file's fault. Some damage also passes LLVM's verifier, so after a later crash the
 //! process starts afresh as an autopsy, to see whether LLVM can write that file back unchanged. If so, the fault is ours.
 #![allow(unsafe_code)]
@@ -20,13 +20,17 @@ use std::{io, ptr};
 /// Reading may take this much memory, and as much again for each 4 MiB of input.
 const READING_BYTES: u64 = 512 << 20;
 
-const CRASHES: [(c_int, &CStr); 6] = [
+/// The processor time after which reading is taken to loop, and as much again for each 2 MiB. It needs under a fiftieth.
+const READING_SECONDS: usize = 10;
+
+const CRASHES: [(c_int, &CStr); 7] = [
     (libc::SIGABRT, c"aborted; memory may have run out"),
     (libc::SIGBUS, c"bus error"),
     (libc::SIGFPE, c"arithmetic fault"),
     (libc::SIGILL, c"illegal instruction"),
     (libc::SIGSEGV, c"segmentation fault"),
     (libc::SIGTRAP, c"trap"),
+    (libc::SIGVTALRM, c"endless loop"),
 ];
 
 /// What to say after a crash in the reader, made beforehand because a signal handler may not allocate.
@@ -67,7 +71,7 @@ pub fn install() {
     }
 }
 
-/// Has `read` parse the file `name` of `size` bytes, with bounded memory. If it crashes, the process exits with 2.
+/// Has `read` parse the file `name` of `size` bytes, with bounded memory and work. If it crashes, the process exits with 2.
 pub fn reading<T>(name: &str, size: usize, read: impl FnOnce() -> T) -> T {
     // The limit and stderr belong to the whole process.
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
@@ -85,7 +89,9 @@ pub fn reading<T>(name: &str, size: usize, read: impl FnOnce() -> T) -> T {
     let allowed = data_in_use().saturating_add(READING_BYTES + size as u64 * (READING_BYTES >> 22));
     set_data_limit(libc::rlimit { rlim_cur: limit.rlim_cur.min(allowed), ..limit });
 
+    set_alarm(READING_SECONDS * (1 + (size >> 21)));
     let result = read();
+    set_alarm(0);
 
     set_data_limit(limit);
     // SAFETY: it came from `into_raw` above, and is no longer shared.
@@ -149,6 +155,17 @@ fn die(cause: &str) -> ! {
         }
         libc::_exit(1)
     }
+}
+
+/// In the process's own processor time, which a busy machine does not use up. 0 turns it off.
+fn set_alarm(seconds: usize) {
+    let never = libc::timeval { tv_sec: 0, tv_usec: 0 };
+    let timer =
+        libc::itimerval { it_interval: never, it_value: libc::timeval { tv_sec: seconds as _, ..never } };
+    // SAFETY: it only reads `timer`.
+    unsafe {
+        libc::syscall(libc::SYS_setitimer, libc::ITIMER_VIRTUAL, &timer, ptr::null::<libc::itimerval>())
+    };
 }
 
 fn redirect_stderr(to: &impl AsRawFd) {
