@@ -9,13 +9,13 @@ define internal void @nothing() nounwind willreturn memory(none) {
   ret void
 }
 
-define internal void @needed() {
+define internal void @0() {
   store i32 1, ptr addrspace(3) @flag
   ret void
 }
 
 define amdgpu_kernel void @k() {
   call void @nothing()
-  call void @needed()
+  call void @0()
   ret void
 }

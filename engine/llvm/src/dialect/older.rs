@@ -58,6 +58,11 @@ fn keep_doomed_functions(module: Mod) -> Result<(), String> {
     if locals.is_empty() {
         return Ok(());
     }
+    // Without a name it could neither be found in the copy nor be kept.
+    locals
+        .iter()
+        .filter(|function| function.raw_name().is_empty())
+        .for_each(|function| function.set_name(b"unnamed"));
     let copy = module.copy();
     let cleaned = copy.run_amdgpu_pass("function(early-cse,instsimplify,simplifycfg),globaldce");
     let is_gone =
