@@ -9,6 +9,11 @@ define internal void @nothing() nounwind willreturn memory(none) {
   ret void
 }
 
+; The back end removes this one itself, so it may not be kept.
+define internal void @foreign() nounwind willreturn memory(none) "target-features"="+gfx10-insts" {
+  ret void
+}
+
 define internal void @0() {
   store i32 1, ptr addrspace(3) @flag
   ret void
@@ -16,6 +21,7 @@ define internal void @0() {
 
 define amdgpu_kernel void @k() {
   call void @nothing()
+  call void @foreign()
   call void @0()
   ret void
 }

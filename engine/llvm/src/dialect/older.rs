@@ -5,7 +5,8 @@ use super::origin::{CPU, Origin};
 use super::release::{OWN, Release, WriteError};
 use super::{ages, attributes, private_arrays, syntax};
 use crate::emit::keep_alive;
-use crate::raw::{Link, Mod, Val};
+use crate::raw::{AMDGPU_KERNEL, Link, Mod, Val};
+use std::collections::BTreeSet;
 use std::ffi::CString;
 
 /// Descriptors have another format from here on.
@@ -54,7 +55,15 @@ pub fn write_for(
 fn keep_doomed_functions(module: Mod) -> Result<(), String> {
     let is_local =
         |function: &Val| matches!(function.linkage(), Link::LLVMInternalLinkage | Link::LLVMPrivateLinkage);
-    let locals: Vec<_> = module.functions().filter(is_local).collect();
+    // The back end itself removes those that need features which the processor lacks, and would leave nulls in the list.
+    let features = |function: Val| {
+        let list = function.string_attribute("target-features").unwrap_or_default();
+        list.split_terminator(',').map(String::from).collect::<Vec<_>>()
+    };
+    let kernels = module.functions().filter(|function| function.convention() == AMDGPU_KERNEL);
+    let usual: BTreeSet<_> = kernels.flat_map(features).collect();
+    let is_usual = |&function: &Val| features(function).iter().all(|feature| usual.contains(feature));
+    let locals: Vec<_> = module.functions().filter(is_local).filter(is_usual).collect();
     if locals.is_empty() {
         return Ok(());
     }
