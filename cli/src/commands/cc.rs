@@ -1,13 +1,12 @@
 //! `lds-opt cc`.
 
 use super::rewrite::How;
-use crate::compiler::{self, Clang, Rewriter};
+use crate::compiler::{self, Clang, FALL_BACK, Rewriter};
 use crate::{Failure, process};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
 const EXAMPLE: &str = "Example: cmake '-DCMAKE_HIP_COMPILER_LAUNCHER=lds-opt;cc;--with;optimize;--'";
-const FALL_BACK: &str = "--fall-back";
 
 /// Run a compiler, and rewrite the AMDGPU code that it makes; it must be a clang of version 19 or later, or call one
 #[derive(Debug, clap::Args)]

@@ -68,7 +68,7 @@ impl Args {
         let source = self.source.read(&self.input, engine.options.cpu.as_deref(), None)?;
         let module = source.launched(&self.engine.given(&self.launch)?)?;
         source.warn(&engine.absent_names(&module));
-        let refused = |error: lds_engine::Diagnosis| Failure::refused(error.in_file(&source.name));
+        let refused = |error| source.refused(error);
         // One picture shows one e-graph, so it has all rules at once.
         let stages = (!self.dot).then(|| engine.stage(&source.ir, &module)).transpose().map_err(refused)?;
         let mut analysis =

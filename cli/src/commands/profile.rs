@@ -7,7 +7,7 @@ use crate::output::{self, Format};
 use crate::setup::RewriteArgs;
 use crate::source::{InputArgs, Source};
 use lds_engine::launch::Given;
-use lds_engine::{Diagnosis, Engine, names};
+use lds_engine::{Engine, names};
 use lds_profile::{Measurement, Options, Profile, Subject};
 use miette::{MietteDiagnostic, Severity};
 use std::collections::HashMap;
@@ -117,7 +117,7 @@ impl Args {
         given: &Given,
         before: Option<&Side>,
     ) -> Result<Side, Failure> {
-        let refused = |error: Diagnosis| Failure::refused(error.in_file(&source.name));
+        let refused = |error| source.refused(error);
         let mut ir = source.ir.clone();
         let (module, warnings) = given.read(&ir, path).map_err(refused)?;
         if before.is_none() {

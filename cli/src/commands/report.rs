@@ -42,7 +42,7 @@ impl Args {
         let source = self.source.read(&self.input, engine.options.cpu.as_deref(), None)?;
         let module = source.launched(&self.engine.given(&self.launch)?)?;
         source.warn(&engine.absent_names(&module));
-        let refused = |error: Diagnosis| Failure::refused(error.in_file(&source.name));
+        let refused = |error| source.refused(error);
         let stages = engine.stage(&source.ir, &module).map_err(refused)?;
         let mut analysis = stages.analyze().map_err(refused)?;
         let needs_listing = self.html.is_some() || Report::needs_listing(&module);

@@ -1,7 +1,7 @@
 //! Rewrites the module that a device link makes of its bitcode, as with `-fgpu-rdc`.
 
 use super::jobs::{Clang, Plan, is_device_link};
-use super::rewriter::Rewriter;
+use super::rewriter::{FALL_BACK, Rewriter};
 use super::run::{command, expanded, joined, quoted, run, run_tool, scratch, value_of};
 use crate::{Failure, process};
 use std::ffi::OsString;
@@ -72,7 +72,7 @@ fn stand_in(plan: &Plan, rewriter: &Rewriter, name: &str) -> Vec<OsString> {
     words.extend_from_slice(process::restart_arguments());
     words.extend(["cc".into(), joined("--as-linker=", &plan.clang.folder)]);
     words.push(format!("--clang-version={}", plan.clang.version).into());
-    words.extend(rewriter.falls_back.then(|| "--fall-back".into()));
+    words.extend(rewriter.falls_back.then(|| FALL_BACK.into()));
     words.extend_from_slice(&rewriter.options);
     words.extend(["--".into(), planned.or(beside).unwrap_or(name.into()).into()]);
     words

@@ -12,7 +12,7 @@ mod run;
 
 pub use jobs::Clang;
 pub use link::link;
-pub use rewriter::Rewriter;
+pub use rewriter::{FALL_BACK, Rewriter};
 
 use crate::Failure;
 use jobs::Plan;

@@ -9,6 +9,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
+/// The flag that sets `falls_back`.
+pub const FALL_BACK: &str = "--fall-back";
 const LAYOUT: &str = "target datalayout = ";
 
 /// What the user has asked for.

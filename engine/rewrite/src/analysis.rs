@@ -165,13 +165,22 @@ impl<'a> Analysis<'a> {
 
     /// By firing: why it was not chosen, for the unchosen ones that `wanted` picks.
     pub fn contests(&self, wanted: impl Fn(FiringId) -> bool) -> Contests {
+        self.try_losers(wanted, true)
+    }
+
+    /// The same without the prices, which only an explanation shows.
+    pub(crate) fn unpriced_contests(&self, wanted: impl Fn(FiringId) -> bool) -> Contests {
+        self.try_losers(wanted, false)
+    }
+
+    fn try_losers(&self, wanted: impl Fn(FiringId) -> bool, priced: bool) -> Contests {
         let chosen = &self.solution.chosen;
         let ids =
             (0..chosen.len() as FiringId).filter(|&id| !chosen[id as usize] && wanted(id)).collect_vec();
         let contests = match &self.merged {
             _ if ids.is_empty() => Vec::new(),
-            Some(merged) => merged.contests(&self.problem, &self.solution, &ids),
-            None => lds_solver::contests(&self.problem, &self.solution, &ids),
+            Some(merged) => merged.contests(&self.problem, &self.solution, &ids, priced),
+            None => lds_solver::contests(&self.problem, &self.solution, &ids, priced),
         };
         ids.into_iter().zip(contests).collect()
     }

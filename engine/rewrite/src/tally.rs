@@ -43,7 +43,7 @@ impl Analysis<'_> {
     /// Counts the outcomes of all matches.
     pub fn tally(&self) -> Tally {
         let (state, contests) =
-            (self.state(), self.contests(|id| self.is_decided(self.state().match_of(id))));
+            (self.state(), self.unpriced_contests(|id| self.is_decided(self.state().match_of(id))));
         let mut counts = vec![BTreeMap::new(); state.rules.rules.len()];
         for found in state.matches.iter().filter(|found| self.is_decided(found)) {
             *counts[found.rule].entry(Outcome::of_verdict(state, found.verdict, &contests)).or_default() +=
@@ -74,7 +74,7 @@ impl Analysis<'_> {
 
     fn blocked(&self) -> BTreeSet<String> {
         let (state, contests) =
-            (self.state(), self.contests(|id| self.is_decided(self.state().match_of(id))));
+            (self.state(), self.unpriced_contests(|id| self.is_decided(self.state().match_of(id))));
         let is_blocked = |found: &&Match| match found.verdict {
             Verdict::Fired(id) => {
                 matches!(
@@ -127,8 +127,9 @@ impl Analysis<'_> {
             subjects(id)
                 .all(|object| self.problem.firings[id as usize].is_gainful() && !laid_out.contains(&object))
         };
-        let contests = self
-            .contests(|id| self.can_do_without(id) && self.is_decided(state.match_of(id)) && is_missed(id));
+        let contests = self.unpriced_contests(|id| {
+            self.can_do_without(id) && self.is_decided(state.match_of(id)) && is_missed(id)
+        });
         let blocked = contests.into_iter().sorted_by_key(|it| it.0).filter_map(|(id, contest)| match contest
             .rejection
         {

@@ -95,11 +95,17 @@ impl Merged {
     }
 
     /// Why firings of the full problem lost. The prices are those of all twins together.
-    pub fn contests(&self, full: &Problem, solution: &Solution, firings: &[FiringId]) -> Vec<Contest> {
+    pub fn contests(
+        &self,
+        full: &Problem,
+        solution: &Solution,
+        firings: &[FiringId],
+        priced: bool,
+    ) -> Vec<Contest> {
         let chosen = self.origins.iter().map(|&id| solution.chosen[id as usize]).collect();
         let solution = Solution { chosen, frames: solution.frames.clone(), ..Solution::default() };
         let asked = firings.iter().map(|&id| self.stand_ins[id as usize]).sorted().dedup().collect_vec();
-        let contests = lds_solver::contests(&self.problem, &solution, &asked);
+        let contests = lds_solver::contests(&self.problem, &solution, &asked, priced);
         let translate = |&id: &FiringId| {
             let mut contest = contests[asked.partition_point(|&it| it < self.stand_ins[id as usize])].clone();
             let own = |other: &mut FiringId| {

@@ -11,11 +11,11 @@ use std::cmp::Reverse;
 
 /// Why each of `firings`, which `solution` does not choose, lost.
 pub fn rejections(problem: &Problem, solution: &Solution, firings: &[FiringId]) -> Vec<Rejection> {
-    contests(problem, solution, firings).into_iter().map(|contest| contest.rejection).collect()
+    contests(problem, solution, firings, false).into_iter().map(|contest| contest.rejection).collect()
 }
 
-/// The same, with the prices of those that lost on cost.
-pub fn contests(problem: &Problem, solution: &Solution, firings: &[FiringId]) -> Vec<Contest> {
+/// The same. If `priced`, with the two sides and their prices for those that lost on cost.
+pub fn contests(problem: &Problem, solution: &Solution, firings: &[FiringId], priced: bool) -> Vec<Contest> {
     let index = Index::new(problem);
     let mut state = State::new(&index);
     let kernels: Vec<KernelId> = (0..problem.kernels.len() as KernelId).collect();
@@ -30,7 +30,7 @@ pub fn contests(problem: &Problem, solution: &Solution, firings: &[FiringId]) ->
     state.floors = solution.frames.iter().map(|frame| frame.floor).collect();
     let before = state.extents.clone();
     let mut trial = Trial { chooser: Chooser::new(&index), state, solution, before };
-    firings.iter().map(|&firing| trial.contest(firing)).collect()
+    firings.iter().map(|&firing| trial.contest(firing, priced)).collect()
 }
 
 impl Kernel {
@@ -58,14 +58,15 @@ struct Trial<'p> {
 }
 
 impl Trial<'_> {
-    fn contest(&mut self, firing: FiringId) -> Contest {
+    fn contest(&mut self, firing: FiringId, priced: bool) -> Contest {
         let start = self.state.mark();
         let rejection = self.reject(firing, &start.cost);
         let mut contest = Contest { rejection, firings: Default::default(), prices: Vec::new() };
-        let toggled = self.state.toggled_since(start);
-        if matches!(contest.rejection, Rejection::Outbid { .. })
+        if priced
+            && matches!(contest.rejection, Rejection::Outbid { .. })
             && self.state.cost.broken <= start.cost.broken
         {
+            let toggled = self.state.toggled_since(start);
             contest.firings = <[_; 2]>::from(toggled.into_iter().partition(|&id| self.state.is_chosen(id)));
             contest.prices = self.prices(&contest.firings, start.cost);
         }
