@@ -74,6 +74,8 @@ pub struct Facts<'m> {
     plainly_reached: Vec<bool>,
     leads_to_lds: Vec<bool>,
     uses: Vec<Use>,
+    /// Where the uses of each global start, and where the last end.
+    use_starts: Vec<usize>,
     reachers: Vec<Kernels>,
 
     users: OnceCell<Lists<InstId>>,
@@ -139,6 +141,7 @@ impl<'m> Facts<'m> {
             plain,
             sharp: None,
             uses: Vec::new(),
+            use_starts: Vec::new(),
             reachers: Vec::new(),
             users: OnceCell::new(),
             kept: OnceCell::new(),
@@ -163,6 +166,7 @@ impl<'m> Facts<'m> {
             facts.sharp = sharp::graph(&facts, &address_taken);
         }
         (facts.uses, facts.reachers) = uses::reach(module, facts.graph(), &facts.sites, &facts.kernels);
+        facts.use_starts = uses::starts(&facts.uses, module.globals.len());
         facts
     }
 
@@ -178,8 +182,7 @@ impl<'m> Facts<'m> {
 
     /// The uses of one variable, sorted by function.
     pub fn uses_of(&self, variable: GlobalId) -> &[Use] {
-        let rest = &self.uses[self.uses.partition_point(|found| found.variable < variable)..];
-        &rest[..rest.partition_point(|found| found.variable == variable)]
+        &self.uses[self.use_starts[variable.index()]..self.use_starts[variable.index() + 1]]
     }
 
     /// The kernels that can run `function`, sorted; for a kernel, itself.

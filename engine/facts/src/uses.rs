@@ -77,3 +77,11 @@ pub(crate) fn reach(
     uses.sort_by_key(|found| found.variable);
     (uses, of_function)
 }
+
+/// For each of so many globals and one more, how many of the `uses` are of earlier ones.
+pub(crate) fn starts(uses: &[Use], globals: usize) -> Vec<usize> {
+    let mut starts = vec![0; globals + 1];
+    uses.iter().for_each(|found| starts[found.variable.index() + 1] += 1);
+    (0..globals).for_each(|global| starts[global + 1] += starts[global]);
+    starts
+}

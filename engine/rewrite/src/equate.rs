@@ -2,7 +2,7 @@
 
 use crate::diagnosis::Diagnosis;
 use crate::eval::Eval;
-use crate::graph::search::{self, Binder, rewrite};
+use crate::graph::search::{self, Binder};
 use crate::graph::{Graph, MAX_NODES, Node, State};
 use egg::{Applier, Id, PatternAst, Rewrite, Subst, Symbol};
 use lds_dsl::builtins::Builtin;
@@ -49,7 +49,8 @@ pub(crate) fn rewrites<'a>(rules: &RuleSet, is_emitting: bool) -> Vec<Rewrite<No
     let wanted = rules.equalities.iter().enumerate().filter(|(_, it)| is_emitting || !only_emitting(it));
     let compile = |(index, equality): (_, &Equality)| {
         let (join, binder) = search::compile_pattern(&equality.pattern, &equality.locals);
-        rewrite("equal", join, Equate { equality: index, binder })
+        Rewrite::new("equal", join, Equate { equality: index, binder })
+            .expect("the applier names no pattern variable")
     };
     wanted.map(compile).collect()
 }

@@ -81,7 +81,7 @@ impl Refusal<'_, '_> {
             Site::Initializer(variable) => initialised(&state.variables[variable].name),
             Site::Uses { variable, function, .. } => {
                 let name = quoted(state.input.function_name(function));
-                let kernels = state.reachers[&site]
+                let kernels = state.reachers[site]
                     .iter()
                     .take(LISTED)
                     .map(|&kernel| quoted(state.input.function_name(kernel)));
@@ -219,7 +219,7 @@ impl Refusal<'_, '_> {
         state.variables[variable].global().is_none()
             || state.uses[variable.index()]
                 .iter()
-                .any(|site| state.reachers[site].binary_search(&function).is_ok())
+                .any(|&site| state.reachers[site].binary_search(&function).is_ok())
     }
 
     /// The `place` that puts the most bytes into a kernel.

@@ -77,9 +77,9 @@ impl Facts<'_> {
         let member = |access: &Access| {
             let inst = &module.insts[access.inst];
             let pointer = inst.operation.operands[access.operand as usize];
-            let (family, offset) = split(module, pointer);
             let is_ds = inst.operation.op != Op::Call && space_of(module, pointer) == Some(space::LDS);
-            is_ds.then_some((family, (inst.block, access.writes, access.size), offset))
+            let (family, offset) = is_ds.then(|| split(module, pointer))?;
+            Some((family, (inst.block, access.writes, access.size), offset))
         };
         let accesses = self.bare_accesses(Object::Variable(variable)).list.iter();
         accesses.filter_map(member).sorted_unstable().dedup().collect()

@@ -2,6 +2,7 @@
 
 use crate::Facts;
 use crate::flow::Flow;
+use crate::query::successors;
 use lds_model::{BlockId, FunctionId, InstId};
 
 /// A natural loop's place among the others.
@@ -16,6 +17,7 @@ pub(crate) struct Nest {
 pub(crate) struct Forest {
     pub nests: Vec<Nest>,
     first: u32,
+    /// By block. Empty if there are no loops.
     innermost: Vec<Option<usize>>,
 }
 
@@ -53,7 +55,7 @@ impl Forest {
 
     /// The innermost loop around `block`.
     pub fn innermost(&self, block: BlockId) -> Option<usize> {
-        self.innermost[(block.0 - self.first) as usize]
+        *self.innermost.get((block.0 - self.first) as usize)?
     }
 
     /// The loop that `block` is the header of.
@@ -87,7 +89,12 @@ impl Facts<'_> {
     /// The loops of `function`, which has a body.
     pub(crate) fn forest(&self, function: FunctionId) -> &Forest {
         self.forests[function.index()].get_or_init(|| {
-            Box::new(Forest::new(self.flow(function), self.module.functions[function].blocks.clone()))
+            let blocks = self.module.functions[function].blocks.clone();
+            let leads_back = |block| successors(self.module, BlockId(block)).any(|to| to.0 <= block);
+            Box::new(match blocks.clone().any(leads_back) {
+                true => Forest::new(self.flow(function), blocks),
+                false => Forest { nests: Vec::new(), first: blocks.start, innermost: Vec::new() },
+            })
         })
     }
 }

@@ -23,6 +23,9 @@ pub const GROUP_SHAPE: &str = "reqd_work_group_size";
 /// The attachment that lists what a frame holds: a node of name, address, size and strategy for each variable.
 pub const CONTENTS: &str = "lds.contents";
 
+/// The table of a function's values keeps room for so many.
+const KEPT_LOCALS: usize = 256;
+
 /// LLVM's value for each id.
 #[derive(Default)]
 pub struct Handles {
@@ -114,8 +117,10 @@ impl Reader {
                 .noalias
                 .extend((0..function.parameter_count()).filter(is_noalias).map(|index| (id, index)));
         }
-        self.local =
-            function.parameters().zip(0..).map(|(value, at)| (value, Value::Argument(id, at))).collect();
+        // A table that a large function has left would take long to clear for each small one.
+        self.local.clear();
+        self.local.shrink_to(KEPT_LOCALS);
+        self.local.extend(function.parameters().zip(0..).map(|(value, at)| (value, Value::Argument(id, at))));
         for block in function.blocks() {
             self.local.insert(block.value(), Value::Block(BlockId::new(self.module.blocks.len())));
             let start = self.handles.insts.len() as u32;

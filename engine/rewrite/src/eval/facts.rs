@@ -73,7 +73,7 @@ impl Eval<'_, '_> {
                 Val::List(List::Kernels(reachers))
             }
             (ReachersOfUses, &[Val::Function(function)]) => Val::List(List::Kernels(
-                self.uses_in(id, function).map(|site| state.reachers[&site].clone()).unwrap_or_default(),
+                self.uses_in(id, function).map(|site| state.reachers[site].clone()).unwrap_or_default(),
             )),
             (UsersOfVariable, _) => (state.uses[id.index()].iter())
                 .filter_map(|&site| {

@@ -1,21 +1,19 @@
-//! The egg applier that turns a rule's matches into firings.
+//! Tries a rule on its matches, and records each with its verdict.
 
+use super::candidates::Candidate;
 use super::commit::commit;
 use crate::diagnosis::Diagnosis;
 use crate::eval::{Draft, Eval, Failure, Val, fail};
 use crate::graph::MAX_NODES;
-use crate::graph::Node;
-use crate::graph::search::Binder;
 use crate::graph::{Bindings, Graph, Match, Site, SiteId, State, Stop, Verdict};
 use crate::input::op_name;
 use crate::maps::Obstacle;
 use crate::options::Selector;
 use crate::pass::{Part, Pass};
 use crate::{layout, names};
-use egg::{Applier, Id, PatternAst, SearchMatches, Subst, Symbol};
 use lds_dsl::checked::{BinaryOp, ClauseKind, Expr, ExprKind, LocalId, Rule, RuleSet, Type};
 use lds_solver::FiringId;
-use smallvec::SmallVec;
+use std::rc::Rc;
 
 /// The most matches of one rule.
 pub const MAX_MATCHES: usize = 1_000_000;
@@ -29,82 +27,46 @@ pub fn too_many(rules: &RuleSet, rule: usize, limit: usize) -> Diagnosis {
         .with_help("let its clauses share a name, such as the function, so that they do not multiply")
 }
 
-#[derive(Clone)]
 pub struct Fire {
     pub rule: usize,
-    pub binder: Binder,
 }
-
-impl<'a> Applier<Node, State<'a>> for Fire {
-    fn apply_matches(&self, graph: &mut Graph<'a>, found: &[SearchMatches<Node>], _: Symbol) -> Vec<Id> {
-        let substs = found.iter().flat_map(|matches| &matches.substs);
-        let rule = &graph.analysis.rules.rules[self.rule];
-        let bound: Vec<_> = substs.filter_map(|subst| self.binder.bind(graph, subst)).collect();
-        let mut keyed: Vec<_> = bound
-            .into_iter()
-            .filter(|(bindings, uses)| self.is_candidate(&graph.analysis, bindings, uses))
-            .map(|(bindings, uses)| (key(graph, &bindings, &uses), bindings, uses))
-            .collect();
-        for clause in &rule.clauses {
-            if let ClauseKind::Item { local, list } = &clause.kind {
-                match self.for_each_item(graph, keyed, *local, list) {
-                    Ok(longer) => keyed = longer,
-                    Err(error) => {
-                        graph.analysis.error = Some(error);
-                        return vec![];
-                    }
-                }
-            }
-        }
-        // In the module's order, whichever way egg keeps its classes.
-        keyed.sort_by(|a, b| a.0.cmp(&b.0));
-        let earlier = graph.analysis.matches.len();
-        for (key, bindings, uses) in keyed {
-            let next = graph.analysis.matches.len();
-            let index = *graph.analysis.caches.seen.entry((self.rule, key.clone())).or_insert(next);
-            // Another spelling of a pointer may meet the conditions that the first did not.
-            let retry = (earlier..next).contains(&index)
-                && !matches!(graph.analysis.matches[index].verdict, Verdict::Fired(_));
-            if index != next && !retry {
-                continue;
-            }
-            let mut found = Match::new(self.rule, bindings, uses);
-            if !self.is_due(&graph.analysis, &found) {
-                graph.analysis.caches.seen.remove(&(self.rule, key));
-                continue;
-            }
-            match self.try_match(graph, &found, index) {
-                Ok(verdict) => found.verdict = verdict,
-                Err(failure) => {
-                    graph.analysis.error = Some(failure.in_match(&graph.analysis, &found));
-                    break;
-                }
-            }
-            if index == next {
-                graph.analysis.matches.push(found);
-            } else if matches!(found.verdict, Verdict::Fired(_)) {
-                graph.analysis.matches[index] = found;
-            }
-        }
-        vec![]
-    }
-
-    fn apply_one(
-        &self,
-        graph: &mut Graph<'a>,
-        eclass: Id,
-        subst: &Subst,
-        _: Option<&PatternAst<Node>>,
-        name: Symbol,
-    ) -> Vec<Id> {
-        self.apply_matches(graph, &[SearchMatches { eclass, substs: vec![subst.clone()], ast: None }], name)
-    }
-}
-
-/// Bindings and matched uses, after what tells them from others.
-type Keyed = (SmallVec<[u64; 4]>, Bindings, SmallVec<[SiteId; 1]>);
 
 impl Fire {
+    /// Tries the rule on those of its clauses' matches that are new.
+    pub fn apply(&self, graph: &mut Graph, found: &[Candidate]) -> Result<(), Diagnosis> {
+        let is_open =
+            |it: &&Candidate| it.is_new && self.is_candidate(&graph.analysis, &it.bindings, &it.uses);
+        let mut candidates: Vec<_> = found.iter().filter(is_open).cloned().collect();
+        for clause in &graph.analysis.rules.rules[self.rule].clauses {
+            if let ClauseKind::Item { local, list } = &clause.kind {
+                candidates = self.for_each_item(graph, candidates, *local, list)?;
+            }
+        }
+        candidates
+            .chunk_by(|a, b| a.key == b.key)
+            .try_for_each(|spellings| self.try_spellings(graph, spellings))
+    }
+
+    /// Another spelling of a pointer may meet the conditions that the first did not.
+    fn try_spellings(&self, graph: &mut Graph, spellings: &[Candidate]) -> Result<(), Diagnosis> {
+        let (index, mut kept) = (graph.analysis.matches.len(), None);
+        for spelling in spellings {
+            let mut found = Match::new(self.rule, spelling.bindings.clone(), spelling.uses.clone());
+            if !self.is_due(&graph.analysis, &found) {
+                continue;
+            }
+            let verdict = self.try_match(graph, &found, index);
+            found.verdict = verdict.map_err(|failure| failure.in_match(&graph.analysis, &found))?;
+            if matches!(found.verdict, Verdict::Fired(_)) {
+                kept = Some(found);
+                break;
+            }
+            kept.get_or_insert(found);
+        }
+        graph.analysis.matches.extend(kept);
+        Ok(())
+    }
+
     /// What is no candidate stays out of the trace.
     pub fn is_candidate(&self, state: &State, bindings: &Bindings, uses: &[SiteId]) -> bool {
         let is_real = |&id: &FiringId| state.parts[state.firings[id as usize].rule] == Part::Emits;
@@ -122,12 +84,12 @@ impl Fire {
     fn for_each_item(
         &self,
         graph: &mut Graph,
-        matches: Vec<Keyed>,
+        matches: Vec<Candidate>,
         local: LocalId,
         list: &Expr,
-    ) -> Result<Vec<Keyed>, Diagnosis> {
+    ) -> Result<Vec<Candidate>, Diagnosis> {
         let (rule, mut longer) = (&graph.analysis.rules.rules[self.rule], Vec::new());
-        for (key, bindings, uses) in matches {
+        for Candidate { key, bindings, uses, is_new } in matches {
             let items = Eval::new(graph, &rule.locals, &bindings, &uses).list(list).and_then(|items| {
                 match longer.len() + items.len() < MAX_MATCHES {
                     true => Ok(items),
@@ -136,10 +98,12 @@ impl Fire {
             });
             let found = Match::new(self.rule, bindings, uses);
             for (item, index) in items.map_err(|it| it.in_match(&graph.analysis, &found))?.iter().zip(0..) {
-                let bindings = found.bindings.iter().cloned().chain([(local, item)]).collect();
-                longer.push((key.iter().copied().chain([index]).collect(), bindings, found.uses.clone()));
+                let bindings = Rc::new(found.bindings.iter().cloned().chain([(local, item)]).collect());
+                let key = key.iter().copied().chain([index]).collect();
+                longer.push(Candidate { key, bindings, uses: found.uses.clone(), is_new });
             }
         }
+        longer.sort_by(|a, b| a.key.cmp(&b.key));
         Ok(longer)
     }
 
@@ -251,16 +215,6 @@ fn is_mirror(rule: &Rule, bindings: &Bindings) -> bool {
 fn is_own_mention(state: &State, site: SiteId, rule: usize) -> bool {
     let Site::Uses { variable, maker: Some(maker), .. } = *state.site(site) else { return false };
     state.firings[maker as usize].rule == rule && state.variables[variable].maker() != Some(maker)
-}
-
-/// What tells one match of a rule from another. The spelling of a pointer does not.
-pub fn key(graph: &Graph, bindings: &Bindings, uses: &[SiteId]) -> SmallVec<[u64; 4]> {
-    let parts = bindings.iter().filter_map(|(_, value)| match value {
-        Val::Term(term) if graph.analysis.types.space(graph[term.class].data).is_some() => None,
-        Val::Term(term) => Some(usize::from(graph.find(term.class)) as u64),
-        value => value.identity(),
-    });
-    parts.chain(uses.iter().map(|&site| site.into())).collect()
 }
 
 /// The firings that made what the match binds.

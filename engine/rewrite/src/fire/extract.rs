@@ -16,6 +16,7 @@ use lds_model::ir::{Op, Value};
 use lds_model::plan::{Effect, Point, Step};
 use lds_model::types::space;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 /// The deepest term that a rule may emit.
 const MAX_DEPTH: usize = 400;
@@ -63,7 +64,7 @@ impl Extractor<'_, '_> {
                 let global = state.variables[variable].global().filter(|_| maker.is_none());
                 let used = global.and_then(|global| self.input.use_in(global, function));
                 let insts = used.into_iter().flat_map(|used| &used.insts);
-                let reachers = state.reachers[&site].clone();
+                let reachers = state.reachers[site].clone();
                 Anchor {
                     runners: used.map_or(&reachers, |used| &used.runners).clone(),
                     reachers,
@@ -115,7 +116,7 @@ impl Extractor<'_, '_> {
             }
             _ => Some(3),
         };
-        let mut nodes: Vec<_> =
+        let mut nodes: SmallVec<[_; 2]> =
             self.graph[class].iter().filter_map(|node| Some((rank(node)?, node.clone()))).collect();
         nodes.sort();
         let chosen = nodes.into_iter().find_map(|(_, mut node)| {

@@ -1,6 +1,7 @@
 //! Matches the rules in the e-graph, and turns each match into a firing.
 
 mod apply;
+mod candidates;
 mod commit;
 mod extract;
 mod measure;
@@ -8,13 +9,13 @@ mod pairs;
 
 use crate::diagnosis::Diagnosis;
 use crate::equate;
-use crate::graph::search::{self, rewrite};
 use crate::graph::seed::{self, Wanted};
-use crate::graph::{Caches, Graph, Head, Node, State};
+use crate::graph::{Caches, Graph, Head, State};
 use crate::pass::Part;
 use apply::{Fire, MAX_MATCHES, too_many};
+use candidates::Search;
 pub(crate) use commit::{MAX_PLACED, too_many_placements};
-use egg::SearchMatches;
+use itertools::Itertools;
 use pairs::Pairs;
 
 /// Fills the graph from the input, and applies equalities and then rules until nothing new matches.
@@ -38,62 +39,57 @@ pub(crate) fn saturate(state: State) -> Result<Graph, Diagnosis> {
     Ok(graph)
 }
 
-/// What a rule's search finds.
-enum Found<'r> {
-    Matches(Vec<SearchMatches<'r, Node>>),
-    /// Those of each clause, which are joined as they are tried.
-    Halves([Vec<egg::Subst>; 2]),
-}
-
-impl Found<'_> {
-    /// The entries that it is likely to add to the trace.
-    fn len(&self) -> usize {
-        match self {
-            Self::Matches(found) => found.iter().map(|matches| matches.substs.len()).sum(),
-            Self::Halves([firsts, _]) => firsts.len(),
-        }
-    }
+/// Where a rule's matches come from.
+enum Source {
+    /// The search with this index.
+    Search(usize),
+    Pairs(Box<Pairs>),
 }
 
 fn fire(graph: &mut Graph, wanted: &Wanted) -> Result<(), Diagnosis> {
     let rules = graph.analysis.rules;
-    let (mut rewrites, mut pairs) = (Vec::new(), Vec::new());
+    let (mut searches, mut sources) = (Vec::<Search>::new(), Vec::new());
     for (index, rule) in rules.rules.iter().enumerate() {
-        if graph.analysis.parts[index] != Part::Absent {
-            let (join, binder) = search::compile_clauses(&rule.clauses, &rule.locals);
-            let fire = Fire { rule: index, binder };
-            rewrites.push((rewrite(&rule.name, join, fire.clone()), fire));
-            pairs.push(Pairs::of(rule, graph));
+        if graph.analysis.parts[index] == Part::Absent {
+            continue;
         }
+        let source = Pairs::of(rule, graph).map(|it| Source::Pairs(Box::new(it))).unwrap_or_else(|| {
+            let search = Search::new(&rule.clauses, &rule.locals);
+            Source::Search(searches.iter().position(|it| it.is_like(&search)).unwrap_or_else(|| {
+                searches.push(search);
+                searches.len() - 1
+            }))
+        });
+        sources.push((Fire { rule: index }, source));
     }
     loop {
-        let (variables, uses) = (graph.analysis.variables.len(), graph.analysis.reachers.len());
+        let (variables, uses) = (graph.analysis.variables.len(), graph.analysis.reachers.count());
         // All rules search before any applies, so that their order cannot matter.
-        let found: Vec<_> = (rewrites.iter().zip(&pairs))
-            .map(|((rewrite, _), pairs)| match pairs {
-                Some(pairs) => Found::Halves(pairs.search(graph)),
-                None => Found::Matches(rewrite.searcher.search_with_limit(graph, MAX_MATCHES)),
-            })
-            .collect();
+        let is_whole = searches.iter_mut().map(|search| search.run(graph, MAX_MATCHES)).collect_vec();
         // Room that is never touched costs nothing, and growing would copy it all.
-        let expected =
-            found.iter().map(Found::len).sum::<usize>().saturating_sub(graph.analysis.matches.len());
+        let expected = sources.iter().map(|(_, source)| match source {
+            Source::Search(at) => searches[*at].found.iter().filter(|it| it.is_new).count(),
+            Source::Pairs(pairs) => pairs.rows(),
+        });
+        let expected = expected.sum();
         graph.analysis.matches.reserve(expected);
         graph.analysis.firings.reserve(expected);
-        for (((rewrite, fire), pairs), found) in rewrites.iter().zip(&mut pairs).zip(&found) {
-            match found {
-                Found::Halves(halves) => pairs.iter_mut().try_for_each(|it| it.apply(fire, graph, halves))?,
-                Found::Matches(_) if found.len() >= MAX_MATCHES => {
-                    return Err(too_many(rules, fire.rule, MAX_MATCHES));
-                }
-                Found::Matches(found) => drop(rewrite.apply(graph, found)),
+        for (fire, source) in &sources {
+            match source {
+                Source::Search(at) if is_whole[*at] => fire.apply(graph, &searches[*at].found)?,
+                Source::Search(_) => return Err(too_many(rules, fire.rule, MAX_MATCHES)),
+                Source::Pairs(pairs) => pairs.apply(fire, graph)?,
             }
-            graph.analysis.error.take().map_or(Ok(()), Err)?;
         }
         wanted.announce_variables(graph, variables);
         graph.rebuild();
-        if (variables, uses) == (graph.analysis.variables.len(), graph.analysis.reachers.len()) {
+        if (variables, uses) == (graph.analysis.variables.len(), graph.analysis.reachers.count()) {
             return Ok(());
+        }
+        for (_, source) in &mut sources {
+            if let Source::Pairs(pairs) = source {
+                pairs.search(graph);
+            }
         }
     }
 }

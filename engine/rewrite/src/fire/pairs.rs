@@ -3,17 +3,15 @@
 //! Past a number of pairs, the trace cannot keep each. A *row* is one match of the first clause with all its
 //! partners. Its pairs that fail alike are one entry, and those that only share bytes are one firing.
 
-use super::apply::{Fire, MAX_MATCHES, key, too_many};
+use super::apply::{Fire, MAX_MATCHES, too_many};
+use super::candidates::{Candidate, Key, Search};
 use super::commit::commit;
 use crate::diagnosis::Diagnosis;
 use crate::eval::{Draft, Failure, Val};
-use crate::graph::search::{self, Binder, Join};
-use crate::graph::{Bindings, Graph, Match, SiteId, Stop, Verdict};
-use egg::{Searcher, Subst};
+use crate::graph::{Graph, Match, Stop, Verdict};
 use itertools::Itertools;
 use lds_dsl::checked::{ClauseKind, LocalId, Rule};
-use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
+use std::rc::Rc;
 
 /// From so many pairs, and so many for each row on average, rows are kept in their place.
 const MANY_PAIRS: usize = 100_000;
@@ -21,21 +19,10 @@ const LONG_ROW: usize = 16;
 /// The most pairs that one rule tries.
 const MAX_PAIRS: usize = 100_000_000;
 
-type Key = SmallVec<[u64; 4]>;
-
 pub struct Pairs {
-    clauses: [(Join, Binder); 2],
+    clauses: [Search; 2],
     /// The names that both clauses bind.
     shared: Vec<LocalId>,
-    seen: [FxHashSet<Key>; 2],
-}
-
-/// A match of one clause.
-struct Half {
-    key: Key,
-    bindings: Bindings,
-    uses: SmallVec<[SiteId; 1]>,
-    is_new: bool,
 }
 
 /// What has come of a row so far.
@@ -54,32 +41,27 @@ impl Pairs {
             |kind: &_| !matches!(kind, ClauseKind::Instruction { .. } | ClauseKind::Item { .. });
         let clauses =
             rule.clauses.as_array::<2>().filter(|both| both.iter().all(|it| names_no_code(&it.kind)))?;
-        let clauses =
-            clauses.each_ref().map(|it| search::compile_clauses(std::slice::from_ref(it), &rule.locals));
-        let shared = clauses[0].1.locals().filter(|&local| clauses[1].1.locals().contains(&local)).collect();
-        let mut pairs = Self { clauses, shared, seen: Default::default() };
-        let found = pairs.search(graph);
-        let [firsts, seconds] = pairs.halves(graph, &found);
+        let clauses = clauses.each_ref().map(|it| Search::new(std::slice::from_ref(it), &rule.locals));
+        let shared = clauses[0].locals().filter(|&local| clauses[1].locals().contains(&local)).collect();
+        let mut pairs = Self { clauses, shared };
+        pairs.search(graph);
+        let [firsts, seconds] = pairs.clauses.each_ref().map(|it| &it.found);
         let partners = seconds.iter().counts_by(|half| pairs.joint(half));
         let total: usize = firsts.iter().filter_map(|half| partners.get(&pairs.joint(half))).sum();
-        pairs.seen = Default::default();
         (total >= MANY_PAIRS.max(LONG_ROW * firsts.len())).then_some(pairs)
     }
 
-    pub fn search(&self, graph: &Graph) -> [Vec<Subst>; 2] {
-        self.clauses
-            .each_ref()
-            .map(|(join, _)| join.search(graph).into_iter().flat_map(|it| it.substs).collect())
+    pub fn search(&mut self, graph: &mut Graph) {
+        self.clauses.iter_mut().for_each(|clause| _ = clause.run(graph, usize::MAX));
+    }
+
+    pub fn rows(&self) -> usize {
+        self.clauses[0].found.len()
     }
 
     /// Tries the pairs that it has not tried yet.
-    pub fn apply(
-        &mut self,
-        fire: &Fire,
-        graph: &mut Graph,
-        found: &[Vec<Subst>; 2],
-    ) -> Result<(), Diagnosis> {
-        let [firsts, seconds] = self.halves(graph, found);
+    pub fn apply(&self, fire: &Fire, graph: &mut Graph) -> Result<(), Diagnosis> {
+        let [firsts, seconds] = self.clauses.each_ref().map(|it| &it.found);
         let partners = seconds.iter().into_group_map_by(|half| self.joint(half));
         let rows =
             firsts.iter().filter_map(|half| Some((half, partners.get(&self.joint(half))?))).collect_vec();
@@ -91,9 +73,9 @@ impl Pairs {
             let (mut row, mut pair) =
                 (Row::default(), Match::new(fire.rule, first.bindings.clone(), first.uses.clone()));
             for second in seconds.iter().filter(|second| first.is_new || second.is_new) {
-                pair.bindings.truncate(first.bindings.len());
-                pair.bindings
-                    .extend(second.bindings.iter().filter(|it| !self.shared.contains(&it.0)).cloned());
+                let bindings = Rc::make_mut(&mut pair.bindings);
+                bindings.truncate(first.bindings.len());
+                bindings.extend(second.bindings.iter().filter(|it| !self.shared.contains(&it.0)).cloned());
                 pair.uses.truncate(first.uses.len());
                 pair.uses.extend_from_slice(&second.uses);
                 if fire.is_candidate(&graph.analysis, &pair.bindings, &pair.uses)
@@ -111,19 +93,7 @@ impl Pairs {
         Ok(())
     }
 
-    /// In the module's order.
-    fn halves(&mut self, graph: &mut Graph, found: &[Vec<Subst>; 2]) -> [Vec<Half>; 2] {
-        [0, 1].map(|side| {
-            let half = |subst| {
-                let (bindings, uses) = self.clauses[side].1.bind(graph, subst)?;
-                let key = key(graph, &bindings, &uses);
-                Some(Half { is_new: self.seen[side].insert(key.clone()), key, bindings, uses })
-            };
-            found[side].iter().filter_map(half).sorted_by(|a, b| a.key.cmp(&b.key)).collect()
-        })
-    }
-
-    fn joint(&self, half: &Half) -> Key {
+    fn joint(&self, half: &Candidate) -> Key {
         let value = |local: &LocalId| half.bindings.iter().find(|(bound, _)| bound == local).map(|it| &it.1);
         self.shared.iter().filter_map(value).filter_map(Val::identity).collect()
     }

@@ -10,10 +10,11 @@ use lds_dsl::checked::{ClauseKind, PatternKind};
 use lds_model::ir::Value;
 use lds_model::{FunctionId, InstId};
 use smallvec::SmallVec;
+use std::rc::Rc;
 
 impl Match {
     /// One that is yet to be tried.
-    pub fn new(rule: usize, bindings: Bindings, uses: SmallVec<[SiteId; 1]>) -> Self {
+    pub fn new(rule: usize, bindings: Rc<Bindings>, uses: SmallVec<[SiteId; 1]>) -> Self {
         Self { rule, bindings, uses, verdict: Verdict::Narrowed, others: 0 }
     }
 
@@ -50,7 +51,7 @@ impl Match {
     pub fn kernels(&self, state: &State) -> Kernels {
         let bound = |value: &Val| if let &Val::Variable(variable) = value { Some(variable) } else { None };
         match (self.uses.first(), self.function(state), self.values().find_map(bound)) {
-            (Some(site), ..) => state.reachers[site].clone(),
+            (Some(&site), ..) => state.reachers[site].clone(),
             (_, Some(function), _) => state.input.facts.reachers(function).clone(),
             (.., Some(variable)) => state.reachers_of(variable),
             _ => Kernels::default(),

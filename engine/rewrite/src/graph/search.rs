@@ -13,12 +13,15 @@ use lds_model::TypeId;
 use lds_model::ir::Value;
 use smallvec::SmallVec;
 
+/// Variables that are no locals are numbered from here, so that equal clauses compile alike in any rule.
+const FIRST_FRESH: u32 = 1 << 31;
+
 /// Egg patterns, joined on the variables that they share.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Join(Vec<egg::Pattern<Node>>);
 
 /// How a substitution becomes the values of a rule's locals. Local `n` is egg's variable `n`.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Binder {
     locals: Vec<(LocalId, Type)>,
     types: Vec<(LocalId, Scalar)>,
@@ -49,7 +52,7 @@ pub fn compile_pattern(pattern: &Pattern, locals: &[Local]) -> (Join, Binder) {
 
 impl<'r> Compiler<'r> {
     fn new(locals: &'r [Local]) -> Self {
-        Self { locals, fresh: locals.len() as u32, ast: PatternAst::default(), binder: Binder::default() }
+        Self { locals, fresh: FIRST_FRESH, ast: PatternAst::default(), binder: Binder::default() }
     }
 
     /// `None` for a list, which is evaluated for each match of the patterns.
@@ -252,12 +255,4 @@ impl<'a> Searcher<Node, State<'a>> for Join {
     fn vars(&self) -> Vec<Var> {
         self.0.iter().flat_map(egg::Pattern::vars).unique().collect()
     }
-}
-
-pub fn rewrite<'a>(
-    name: &str,
-    searcher: Join,
-    applier: impl egg::Applier<Node, State<'a>> + Send + Sync + 'static,
-) -> egg::Rewrite<Node, State<'a>> {
-    egg::Rewrite::new(name, searcher, applier).expect("the appliers name no pattern variable to be unbound")
 }

@@ -153,7 +153,11 @@ pub fn fact(graph: &mut Graph, head: Head, children: impl IntoIterator<Item = Id
 }
 
 pub fn site_class(graph: &mut Graph, site: SiteId) -> Id {
-    fact(graph, Head::Site(site), [])
+    graph.analysis.caches.site_classes.get(site).copied().unwrap_or_else(|| {
+        let class = fact(graph, Head::Site(site), []);
+        graph.analysis.caches.site_classes.insert(site, class);
+        class
+    })
 }
 
 pub fn variable_class(graph: &mut Graph, variable: VariableId) -> Id {

@@ -1,6 +1,6 @@
 //! What the e-graph's nodes refer to: variables, sites, firings, and the trace of all matches.
 
-use super::ids::{ColumnId, Kernels, SiteId};
+use super::ids::{BySite, ColumnId, Kernels, SiteId};
 use super::node::Node;
 use super::val::Val;
 use crate::cost::{Amounts, CostModel};
@@ -60,7 +60,8 @@ pub struct Column {
 #[derive(Clone, Debug)]
 pub struct Match {
     pub rule: usize,
-    pub bindings: Bindings,
+    /// Rules with the same clauses share them.
+    pub bindings: Rc<Bindings>,
     /// The uses that its `used in` clauses matched.
     pub uses: SmallVec<[SiteId; 1]>,
     pub verdict: Verdict,
@@ -200,7 +201,7 @@ pub struct State<'a> {
     pub uses: Vec<Vec<SiteId>>,
     pub sites: Interned<Site>,
     /// The kernels that can run each `Site::Uses`.
-    pub reachers: FxHashMap<SiteId, Kernels>,
+    pub reachers: BySite<Kernels>,
     pub late: Interned<Late>,
     pub columns: Interned<Column>,
     /// Code extracted from the graph: nodes whose children are earlier entries.
@@ -212,8 +213,6 @@ pub struct State<'a> {
     pub matches: Vec<Match>,
     pub stops: Vec<Stop>,
     pub warnings: Vec<Diagnosis>,
-    /// The first error of an applier, which egg gives no way to return.
-    pub error: Option<Diagnosis>,
     pub caches: Caches,
     /// Counts effects and loop counters, to keep them apart.
     pub serial: u32,
@@ -235,8 +234,7 @@ pub struct Emitting {
 /// Results that are asked for again and again.
 #[derive(Default)]
 pub struct Caches {
-    /// The match that each rule and key has had.
-    pub seen: FxHashMap<(usize, SmallVec<[u64; 4]>), usize>,
+    pub site_classes: BySite<Id>,
     /// Each result with what was read for it.
     pub definitions: FxHashMap<Call, (Val, Vec<Aspect>)>,
     pub subjects: FxHashMap<Object, Rc<Subject>>,
@@ -244,6 +242,7 @@ pub struct Caches {
     pub maps: FxHashMap<(usize, Object), Vec<Map>>,
     /// By the hash of a rule and of many placements, the first firing that has them.
     pub placers: FxHashMap<u64, FiringId>,
+    /// Only long lists are kept.
     pub kernel_sets: FxHashMap<Kernels, Arc<[KernelId]>>,
     pub variable_reachers: FxHashMap<VariableId, Kernels>,
     pub kernel_variables: Option<FxHashMap<FunctionId, Vec<VariableId>>>,
@@ -275,7 +274,6 @@ impl<'a> State<'a> {
             firings: Vec::new(),
             matches: Vec::new(),
             warnings: Vec::new(),
-            error: None,
             caches: Caches::default(),
             serial: 0,
             placed: 0,
@@ -331,8 +329,8 @@ impl<'a> State<'a> {
     /// The kernels that can run some use of `variable`.
     pub fn reachers_of(&self, variable: VariableId) -> Kernels {
         match &self.uses[variable.index()][..] {
-            [only] => self.reachers[only].clone(),
-            sites => union(sites.iter().map(|site| &self.reachers[site])),
+            &[only] => self.reachers[only].clone(),
+            sites => union(sites.iter().map(|&site| &self.reachers[site])),
         }
     }
 

@@ -34,7 +34,8 @@ pub struct Input<'m> {
     pub kernels: Vec<Kernel>,
     /// Why a kernel without LDS is not among them. It matters only to rules that could give it some.
     pub unknown_target: Option<Diagnosis>,
-    kernel_ids: FxHashMap<FunctionId, KernelId>,
+    /// By function.
+    kernel_ids: Vec<Option<KernelId>>,
     pub llvm_frames: LlvmFrames,
 }
 
@@ -68,12 +69,13 @@ impl<'m> Input<'m> {
                 Err(error) => unknown_target = unknown_target.or(Some(error.about(function))),
             }
         }
-        let kernel_ids = kernels.iter().zip(0..).map(|(kernel, id)| (kernel.function, id)).collect();
+        let mut kernel_ids = vec![None; module.functions.len()];
+        kernels.iter().zip(0..).for_each(|(kernel, id)| kernel_ids[kernel.function.index()] = Some(id));
         Ok(Self { module, facts, kernels, unknown_target, kernel_ids, llvm_frames })
     }
 
     pub fn kernel_id(&self, function: FunctionId) -> Option<KernelId> {
-        self.kernel_ids.get(&function).copied()
+        self.kernel_ids[function.index()]
     }
 
     pub fn function_name(&self, function: FunctionId) -> &'m str {

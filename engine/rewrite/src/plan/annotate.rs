@@ -41,7 +41,7 @@ impl Planner<'_, '_> {
         let state = self.state;
         let align = |site: &u32| {
             let Site::Uses { function, .. } = *state.site(*site) else { return None };
-            let frames = state.reachers[site]
+            let frames = state.reachers[*site]
                 .iter()
                 .map(|&kernel| Some(&self.analysis.solution.frames[state.input.kernel_id(kernel)? as usize]));
             let bits = frames
