@@ -1,6 +1,7 @@
 """Holds the product to the header lines of the modules in ../shared/faults, which its README explains."""
 
 import csv
+import functools
 import json
 import re
 import tempfile
@@ -15,6 +16,7 @@ SHARED = measure.ROOT.parent / "shared"
 MANIFEST = SHARED / "kernels/MANIFEST.tsv"
 
 
+@functools.cache
 def manifest_rows() -> dict[Path, dict[str, str]]:
     """The launch of each real kernel."""
     with MANIFEST.open(newline="") as file:

@@ -2,6 +2,7 @@
 
 use crate::builtins::Builtin;
 use crate::checked::{Expr, ExprKind, Rule, RuleSet, Stmt, StmtKind, Type};
+use crate::walk::{expressions, statements};
 
 /// Rules run stage by stage, and each stage sees the code that the one before emitted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -72,9 +73,8 @@ impl RuleSet {
 
 impl Ties {
     fn of(body: &[Stmt], result: Option<&Expr>, definitions: &[Ties]) -> Self {
-        let (mut ties, mut stmts, mut exprs) =
-            (Self::default(), Vec::from_iter(body), Vec::from_iter(result));
-        while let Some(stmt) = stmts.pop() {
+        let mut ties = Self::default();
+        for stmt in statements(body) {
             match stmt.kind {
                 StmtKind::Replace(ref site, _) => ties.replaces_uses |= site.ty == Type::Site,
                 StmtKind::Share(..) | StmtKind::Reserve(..) => ties.places = true,
@@ -82,11 +82,8 @@ impl Ties {
                 StmtKind::Stage(stage) => ties.names_two |= ties.named.replace(stage).is_some(),
                 _ => {}
             }
-            let (own, inner) = stmt.parts();
-            exprs.extend(own);
-            stmts.extend(inner);
         }
-        while let Some(expr) = exprs.pop() {
+        for expr in expressions(body, result) {
             ties.places |= expr.ty.is_late() || expr.ty == Type::Table;
             match &expr.kind {
                 ExprKind::Builtin(Builtin::KernelId | Builtin::ByKernel, _) => ties.places = true,
@@ -99,7 +96,6 @@ impl Ties {
                 }
                 _ => {}
             }
-            exprs.extend(expr.operands());
         }
         ties
     }

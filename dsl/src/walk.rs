@@ -34,13 +34,20 @@ impl RuleSet {
         self.expressions().any(|expr| matches!(&expr.kind, ExprKind::NewLds { name, .. } if name == wanted))
     }
 
+    /// Whether a set of this name is among those that were loaded or imported.
+    pub fn has_set(&self, name: &str) -> bool {
+        self.sources.files().any(|(file, _)| stem(file.as_ref()) == stem(name.as_ref()))
+    }
+
     /// The names of a set and of all that it imports, directly or not. It is empty if the set is not loaded.
     pub fn sets_in(&self, name: &str) -> BTreeSet<String> {
         let (mut sets, mut work) = (BTreeSet::new(), vec![name.to_owned()]);
         while let Some(set) = work.pop().map(|target| stem(target.as_ref())) {
-            for (file, text) in self.sources.files().filter(|(file, _)| stem(file.as_ref()) == set) {
+            let is_new = !sets.contains(&set);
+            for (file, text) in self.sources.files().filter(|(file, _)| is_new && stem(file.as_ref()) == set)
+            {
                 let tree = parse(file, text, Form::of(file), &mut Sources::default());
-                for item in tree.iter().flat_map(|tree| &tree.items).filter(|_| !sets.contains(&set)) {
+                for item in tree.iter().flat_map(|tree| &tree.items) {
                     if let ItemKind::Import(import) = &*item.node {
                         work.push(import.target.kind.clone());
                     }

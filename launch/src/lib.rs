@@ -33,7 +33,7 @@ pub use launch::{
     Argument, Data, DynamicLds, Fact, GroupSize, Launch, MAX_DYNAMIC_LDS, MAX_GROUP_SIZE, ValueError,
 };
 pub use source::{FileError, Origin, Place};
-pub use unmatched::Unmatched;
+pub use unmatched::{Unmatched, name_distance};
 pub use yaml::{MAX_YAML_BYTES, schema};
 
 use names::Spellings;

@@ -29,11 +29,7 @@ pub struct Unmatched {
 
 impl Unmatched {
     pub(crate) fn new(name: &str, origin: Origin, module: &str, kernels: &[Spellings]) -> Self {
-        let start = |name: &str| name.chars().take(COMPARED).collect::<String>().to_lowercase();
-        let wanted = start(name);
-        let distance = |kernel: &&Spellings| {
-            kernel.all().map(|known| strsim::osa_distance(&wanted, &start(known))).min()
-        };
+        let distance = |kernel: &&Spellings| kernel.all().map(|known| name_distance(name, known)).min();
         let nearest = kernels.iter().min_by_key(distance).map(|kernel| kernel.symbol().into());
         Self {
             name: name.into(),
@@ -44,6 +40,12 @@ impl Unmatched {
             module: module.into(),
         }
     }
+}
+
+/// The edits that turn one name into the other, whatever their case.
+pub fn name_distance(a: &str, b: &str) -> usize {
+    let start = |name: &str| name.chars().take(COMPARED).collect::<String>().to_lowercase();
+    strsim::osa_distance(&start(a), &start(b))
 }
 
 impl Display for Unmatched {

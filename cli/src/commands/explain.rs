@@ -62,7 +62,7 @@ fn outcome() -> impl TypedValueParser<Value = Outcome> {
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         let engine = self.engine.engine()?;
-        if let Some(name) = self.rule.as_ref().filter(|name| engine.rules.sets_in(name).is_empty()) {
+        if let Some(name) = self.rule.as_ref().filter(|name| !engine.rules.has_set(name)) {
             setup::check_rule(&engine.rules, name)?;
         }
         let source = self.source.read(&self.input, engine.options.cpu.as_deref(), None)?;

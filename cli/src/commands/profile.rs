@@ -7,7 +7,7 @@ use crate::output::{self, Format};
 use crate::setup::RewriteArgs;
 use crate::source::{InputArgs, Source};
 use lds_engine::launch::Given;
-use lds_engine::{Engine, names};
+use lds_engine::{Engine, Module, names};
 use lds_profile::{Measurement, Options, Profile, Subject};
 use miette::{MietteDiagnostic, Severity};
 use std::collections::HashMap;
@@ -74,14 +74,21 @@ impl Args {
         let input = self.read(&self.input)?;
         let second = self.after.as_deref().map(|path| self.read(path)).transpose()?;
         files::check_unread(&self.html)?;
-        input.warn(&engine.absent_names(&input.ir.read()));
+        let module = input.launched(&given)?;
+        input.warn(&engine.absent_names(&module));
         let before = if second.is_some() || !self.engine.args.with.is_empty() {
-            Some(self.side(&self.engine.baseline()?, &input, &input.name, &given, None)?)
+            Some(self.side(&self.engine.baseline()?, (&input, &module), &input.name, &given, None)?)
         } else {
             None
         };
-        let after =
-            self.side(&engine, second.as_ref().unwrap_or(&input), &input.name, &given, before.as_ref())?;
+        let after = match &second {
+            Some(second) => {
+                let (module, _) =
+                    given.read(&second.ir, &input.name).map_err(|error| second.refused(error))?;
+                self.side(&engine, (second, &module), &input.name, &given, before.as_ref())?
+            }
+            None => self.side(&engine, (&input, &module), &input.name, &given, before.as_ref())?,
+        };
         let profile = Profile::new(before.unwrap_or_default().measured, after.measured, after.skipped);
 
         let title = second.map_or(input.name.clone(), |second| format!("{} → {}", input.name, second.name));
@@ -112,20 +119,16 @@ impl Args {
     fn side(
         &self,
         engine: &Engine,
-        source: &Source,
+        (source, module): (&Source, &Module),
         path: &str,
         given: &Given,
         before: Option<&Side>,
     ) -> Result<Side, Failure> {
         let refused = |error| source.refused(error);
         let mut ir = source.ir.clone();
-        let (module, warnings) = given.read(&ir, path).map_err(refused)?;
-        if before.is_none() {
-            source.warn(&warnings);
-        }
-        let stages = engine.stage(&ir, &module).map_err(refused)?;
+        let stages = engine.stage(&ir, module).map_err(refused)?;
         let analysis = stages.analyze().map_err(refused)?;
-        let subjects = Subject::all(&analysis, &ir, &module, given, path, self.kernel.as_deref());
+        let subjects = Subject::all(&analysis, &ir, module, given, path, self.kernel.as_deref());
         let (mut subjects, skipped) =
             subjects.map_err(|error| Failure::unusable(error.in_file(&source.name)))?;
         analysis.apply(&mut ir).map_err(refused)?;

@@ -16,6 +16,11 @@ const LONGEST_NAME: usize = 96;
 /// How many items of a list a message names.
 pub(crate) const NAMED: usize = 3;
 
+/// A cost as JSON can hold it.
+pub(crate) fn narrow(cost: i128) -> i64 {
+    cost.clamp(i64::MIN.into(), i64::MAX.into()) as i64
+}
+
 /// A symbol for people: demangled, of bounded length, and harmless to a terminal.
 pub(crate) fn display(symbol: &str) -> String {
     let name = names::short(symbol);

@@ -4,9 +4,8 @@
 //! analysis is bounded by steps. A proof then falls back to the answer that forbids a rewrite. [`Estimates`] may
 //! be wrong, and may only set prices.
 
-mod accesses;
+mod address;
 mod calls;
-mod chains;
 mod clashes;
 mod divergence;
 mod estimates;
@@ -17,13 +16,11 @@ mod linkage;
 mod lists;
 mod locals;
 mod loops;
-mod low_bits;
 mod objects;
 mod paths;
 mod program;
 mod proofs;
 mod query;
-mod ranges;
 mod references;
 mod rejoin;
 mod sharp;
@@ -31,13 +28,13 @@ mod signals;
 mod uses;
 mod values;
 
-pub use accesses::{Access, Accesses, Address, Index};
+pub use address::{Access, Accesses, Address, Index, Known, Traced};
 pub use clashes::{Clash, ClashCause};
 pub use estimates::{Estimates, Fold, Likely, Sample};
 pub use loops::{Counter, Loop};
 pub use objects::Object;
 pub use paths::{Exclusion, ExclusionKind, Hop, PATH_ENDS};
-pub use proofs::{Barrier, Hazard, Hazards, Known, Sharing, Touchers, Traced, WaveTrips};
+pub use proofs::{Barrier, Hazard, Hazards, Sharing, Touchers, WaveTrips};
 pub use uses::Use;
 
 use graph::{Graph, Kernels};
@@ -92,7 +89,7 @@ pub struct Facts<'m> {
     assumptions: OnceCell<Vec<InstId>>,
     result_sources: OnceCell<Vec<divergence::Sources>>,
     divergences: Cells<divergence::Divergence>,
-    accesses: PerObject<accesses::Local>,
+    accesses: PerObject<address::Local>,
     signalled: OnceCell<Vec<bool>>,
     events: OnceCell<clashes::Events>,
     timelines: Cells<Option<clashes::Timeline>>,
@@ -105,9 +102,10 @@ struct Lazy {
     copies: Cells<values::Copies>,
     loops: Cells<Vec<Loop>>,
     /// `None` for a value that nothing ever gives.
-    bits: RefCell<FxHashMap<proofs::bits::Key, Option<Known>>>,
+    bits: RefCell<FxHashMap<address::bits::Key, Option<Known>>>,
+    identities: RefCell<address::identity::Identities>,
     dynamic: OnceCell<proofs::overlap::Dynamic>,
-    traced: PerObject<Traced>,
+    traced: PerObject<address::Whole>,
     programs: Cells<program::Program>,
     estimates: Cells<estimates::Cached>,
     walks: Cells<Option<proofs::items::walk::Walk>>,
@@ -240,6 +238,7 @@ impl<'m> Facts<'m> {
             copies: cells(functions),
             loops: cells(functions),
             bits: RefCell::default(),
+            identities: RefCell::default(),
             dynamic: OnceCell::new(),
             traced: PerObject::new(),
             programs: cells(functions),

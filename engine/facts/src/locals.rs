@@ -1,7 +1,7 @@
 //! Scalar allocas seen as SSA values, so that `-O0` code is analysed like optimised code.
 
 use crate::Facts;
-use crate::accesses::effect::{Effect, effect};
+use crate::address::effect::{Effect, effect};
 use crate::flow::Flow;
 use crate::lists::Lists;
 use crate::query::{is_cast, successors};

@@ -3,7 +3,7 @@
 //! a kernel's only group size is promised.
 
 use itertools::Itertools;
-use lds_facts::{Access, Barrier, ExclusionKind, Facts, Known, Likely, Loop, Object, Reach, Sample};
+use lds_facts::{Access, Address, Barrier, ExclusionKind, Facts, Known, Likely, Loop, Object, Reach, Sample};
 use lds_llvm::Ir;
 use lds_model::ir::{Module, Op, Value};
 use lds_model::types::space;
@@ -146,7 +146,16 @@ impl Case<'_> {
                 stores.clone().map(|a| stores.clone().filter(|&b| facts.dominates(a, b)).count()).join(" ")
             }
             ["accesses", variable] => self.each_access(variable, describe_access),
-            ["addresses", variable] => self.each_access(variable, describe_address),
+            ["addresses", variable] => self.each_access(variable, |it| describe_address(it.address.as_ref())),
+            ["traced-addresses", object] => facts
+                .traced_addresses(self.object(object))
+                .iter()
+                .map(|it| describe_address(it.as_ref()))
+                .join("; "),
+            ["last", object] => {
+                let object = self.object(object);
+                facts.traced(object).list.iter().map(|access| facts.last_offset(object, access)).join(" ")
+            }
             ["escape", variable] => {
                 let accesses = facts.accesses(Object::Variable(self.global(variable)));
                 let leaves = accesses.leaves.iter().map(|&id| format!("leaves {}", self.names([id])));
@@ -171,10 +180,8 @@ impl Case<'_> {
                 self.shown(function).map(known).map(describe_known).join("; ")
             }
             ["offsets", object] => {
-                let pointer =
-                    |it: &Access| self.module.insts[it.inst].operation.operands[it.operand as usize];
                 let accesses = facts.traced(self.object(object)).list.iter();
-                accesses.map(|it| describe_known(facts.known_offset(pointer(it)))).join("; ")
+                accesses.map(|it| describe_known(facts.known_offset(it.pointer(self.module)))).join("; ")
             }
             ["runs", kernel, width, object] => {
                 self.each_estimate([kernel, width, object], |runs, _| runs.to_string())
@@ -247,8 +254,8 @@ fn describe_samples(_: u64, samples: &[Sample]) -> String {
 }
 
 /// Such as `8 + 128*[0,31]! + 4*[?]`, where `!` marks a divergent index.
-fn describe_address(access: &Access) -> String {
-    let Some(address) = &access.address else { return "inexact".into() };
+fn describe_address(address: Option<&Address>) -> String {
+    let Some(address) = address else { return "inexact".into() };
     let indices = address.indices.iter().map(|index| {
         let range =
             if index.max - index.min > 1 << 30 { "?".into() } else { format!("{},{}", index.min, index.max) };

@@ -38,6 +38,8 @@ pub struct Annotations {
     /// The predicate of each `fcmp`, by LLVM's number: 1 for equal, plus 2 for greater, 4 for less and 8 for
     /// unordered. Only estimates use them.
     pub float_predicates: BTreeMap<InstId, u8>,
+    /// By function, its row if it is an intrinsic. Looking one up by its name is slow.
+    pub intrinsics: Vec<Option<&'static crate::intrinsics::Intrinsic>>,
 }
 
 /// What is known of how a kernel is launched.

@@ -1,7 +1,7 @@
 //! A module after the choice among one pass's firings is made.
 
 use crate::diagnosis::Diagnosis;
-use crate::graph::{Action, Graph, State};
+use crate::graph::{Action, Graph, State, Stop, Verdict};
 use crate::history::Round;
 use crate::input::Input;
 use crate::input::VariableId;
@@ -57,6 +57,7 @@ impl<'a> Setup<'a> {
                 layout::elaborate(&mut analysis.graph.analysis, id);
                 simplify::firing(&mut analysis.graph.analysis, id);
             }
+            analysis.note_lapses();
         }
         Ok(analysis)
     }
@@ -91,6 +92,18 @@ pub struct KernelSummary {
 }
 
 impl<'a> Analysis<'a> {
+    /// No later round reports on a match that is gone by then, so this one does.
+    fn note_lapses(&mut self) {
+        let state = &mut self.graph.analysis;
+        for (&id, &disturber) in &self.waiting {
+            if state.pass.lapsed.contains(&state.match_of(id).key(state)) {
+                state.matches[state.firings[id as usize].origin].verdict =
+                    Verdict::Stopped(state.stops.len());
+                state.stops.push(Stop::Lapsed(state.rule_name(disturber).into()));
+            }
+        }
+    }
+
     /// The figures of each kernel whose processor is known.
     pub fn kernels(&self) -> Vec<KernelSummary> {
         let input = &self.state().input;

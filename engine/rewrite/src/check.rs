@@ -69,7 +69,9 @@ pub fn check<'c>(facts: &'c Facts<'c>, plan: &'c Plan, expected: &'c Expected) -
         if done.insert((used.variable, term, is_redirected, used.reachers.as_ptr())) {
             let id = expected.shapes[&expected.names[&used.variable]].id;
             for &kernel in used.reachers.iter() {
-                checker.uses(used, id, term, kernel).map_err(|fault| checker.in_kernel(kernel, fault))?;
+                checker
+                    .uses(used, id, term, is_redirected, kernel)
+                    .map_err(|fault| checker.in_kernel(kernel, fault))?;
             }
         }
     }
@@ -111,11 +113,18 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn uses(&self, used: &Use, id: u32, term: Option<TermId>, kernel: FunctionId) -> Result<(), String> {
+    fn uses(
+        &self,
+        used: &Use,
+        id: u32,
+        term: Option<TermId>,
+        is_redirected: bool,
+        kernel: FunctionId,
+    ) -> Result<(), String> {
         let (name, function) =
             (&self.expected.names[&used.variable], &self.facts.module.functions[used.function].name);
         let term = term.ok_or_else(|| format!("`{name}` is not replaced in `{function}`"))?;
-        if self.expected.redirected.contains(&(used.variable, used.function)) {
+        if is_redirected {
             return Ok(());
         }
         let missing = || format!("`{function}` uses `{name}`, which is not in the frame");

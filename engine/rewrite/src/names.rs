@@ -39,10 +39,8 @@ pub fn is_named(symbol: &str, wanted: &str) -> bool {
 
 /// The symbol or source name that is most like `wanted`, however little that is.
 pub(crate) fn likest<'s>(wanted: &str, symbols: impl Iterator<Item = &'s str>) -> Option<String> {
-    // C++ names can be very long.
-    let start = |name: &str| name.chars().take(128).collect::<String>().to_lowercase();
     let spellings = symbols.flat_map(|symbol| [source_name(symbol), symbol.to_owned()]);
-    spellings.min_by_key(|name| strsim::osa_distance(&start(wanted), &start(name)))
+    spellings.min_by_key(|name| lds_launch::name_distance(wanted, name))
 }
 
 /// A symbol in backticks, after its C++ name if it has one.

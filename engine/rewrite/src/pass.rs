@@ -15,6 +15,8 @@ pub struct Pass {
     pub stage: Option<Stage>,
     /// In a stage's later rounds, the matches that had to wait. No others are tried.
     pub waiting: Option<Rc<Keys>>,
+    /// Matches that wait in this round, and that the next did not find again.
+    pub lapsed: Rc<Keys>,
     /// Matches that may not fire, each with the rule that changes what it read.
     pub disturbed: Rc<FxHashMap<Key, String>>,
     /// Matches that reserved bytes for the input. They still do, whatever the stages have changed.

@@ -21,7 +21,7 @@ impl Outcome {
             Verdict::Stopped(index) => match &state.stops[index] {
                 Stop::Layout(..) => Self::ConditionFailed,
                 Stop::Withdrawn(_, Loss::Room { .. }) => Self::OverBudget,
-                Stop::Withdrawn(..) | Stop::Disturbed(_) | Stop::Repeated => Self::Outbid,
+                Stop::Withdrawn(..) | Stop::Disturbed(_) | Stop::Lapsed(_) | Stop::Repeated => Self::Outbid,
             },
             _ => Self::ConditionFailed,
         }

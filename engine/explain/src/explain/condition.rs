@@ -170,7 +170,8 @@ impl Tracer<'_> {
         {
             let state = &eval.graph.analysis;
             let pair = state.variables[a].global().zip(state.variables[b].global());
-            self.tell(pair.and_then(|pair| story::of_clash(&state.input, self.words, pair.into(), kernel)));
+            let story = || story::of_clash(&state.input, self.words, pair?.into(), kernel);
+            self.cause.story = self.cause.story.take().or_else(story);
         }
         for item in &shown {
             self.witness(item, &eval.graph.analysis, format!("one of {}", self.text(list)));
@@ -220,14 +221,12 @@ impl Tracer<'_> {
         self.cause.values.push(Reading { expression, value });
     }
 
-    fn tell(&mut self, story: Option<Story>) {
-        self.cause.story = self.cause.story.take().or(story);
-    }
-
     fn witness(&mut self, value: &Val, state: &State, label: String) {
         if let &Val::Hazard(hazard) = value {
             let barrier = self.site.filter(|&inst| state.input.module.intrinsic(inst).is_some());
-            self.tell(Some(story::of_hazard(&state.input, self.words, hazard, barrier)));
+            self.cause
+                .story
+                .get_or_insert_with(|| story::of_hazard(&state.input, self.words, hazard, barrier));
         }
         self.cause.witnesses.extend(value.inst(state).map(|inst| self.words.mark(inst, label)));
     }

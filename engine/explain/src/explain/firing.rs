@@ -3,7 +3,7 @@
 use super::Finding;
 use super::decision::{Holder, Price, Reason};
 use super::subject::{Subject, made_by};
-use crate::words::{NAMED, Words, counted, one_line, some_of};
+use crate::words::{NAMED, Words, counted, narrow, one_line, some_of};
 use itertools::Itertools;
 use lds_dsl::source::Span;
 use lds_rewrite::analysis::Analysis;
@@ -199,7 +199,6 @@ impl<'a> Judge<'_, 'a> {
             side.iter().flat_map(|&id| state.firings[id as usize].notes().amounts.clone()).collect()
         };
         let prices = state.cost.prices_of(&contest.prices, contest.firings.each_ref().map(amounts));
-        let narrow = |price: i128| price.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
         let price = |(term, [own, winner]): (Term, [i128; 2])| Price {
             term,
             own: narrow(own),
@@ -217,7 +216,7 @@ impl<'a> Judge<'_, 'a> {
         let notes = |id: FiringId| self.state().firings[id as usize].notes();
         let theirs = winner.map_or(&[][..], |winner| &notes(winner).amounts);
         let own_term = |term| self.state().cost.losing_term(term, &notes(self.id).amounts, theirs);
-        let loss = loss.map(|(term, by)| (own_term(term), i64::try_from(by).unwrap_or(i64::MAX)));
+        let loss = loss.map(|(term, by)| (own_term(term), narrow(by)));
         let rival = winner.map_or_else(|| "leaving it out".into(), |winner| self.firing(winner));
         let is_must = |id: FiringId| self.analysis.problem.firings[id as usize].must;
         let message = match (loss, winner) {

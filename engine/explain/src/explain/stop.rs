@@ -40,6 +40,11 @@ pub(super) fn finding(state: &State, words: &Words, stop: &Stop, found: &Match) 
         Stop::Disturbed(other) => {
             loses(Some(other.clone()), None, format!("rule `{other}` changes what it relies on"))
         }
+        Stop::Lapsed(other) => loses(
+            Some(other.clone()),
+            None,
+            format!("rule `{other}` goes first and changes what it relies on, and then it no longer matches"),
+        ),
         &Stop::Withdrawn(kernel, Loss::Room { wanted, left, waves }) => {
             let bound = waves.map_or("below its limit".into(), |(from, to)| {
                 format!("before its occupancy falls from {from} to {to} waves per SIMD")

@@ -10,6 +10,7 @@ use crate::contents::{Contents, is_lowered_by_llvm};
 
 use crate::explain::VERSION;
 use crate::select;
+use crate::words::narrow;
 use itertools::Itertools;
 use lds_llvm::Listing;
 use lds_model::ir::{Module, Op, Role};
@@ -210,7 +211,6 @@ fn frame(analysis: &Analysis, id: usize, summary: &KernelSummary, variables: Vec
 }
 
 fn group(analysis: &Analysis, group: &lds_solver::Group) -> Group {
-    let narrow = |value: i128| value.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
     let cost = |(level, &cost, &bound): (&Level, _, _)| Cost {
         terms: match level {
             Level::Term(term) => vec![*term],

@@ -1,7 +1,7 @@
 //! Where a variable needs its bytes for itself.
 
 use super::events::Event;
-use super::places::Overwrites;
+use super::overwrites::Overwrites;
 use super::timeline::{Cause, Progress, Timeline, flood};
 use crate::{Facts, Object};
 use lds_model::GlobalId;

@@ -196,7 +196,7 @@ impl<'f> Expander<'f, '_> {
         let Event::Access(variable, index) = event else { return true };
         let object = Object::Variable(variable);
         let access = &self.facts.traced(object).list[index];
-        let pointer = self.facts.module.insts[access.inst].operation.operands[access.operand as usize];
+        let pointer = access.pointer(self.facts.module);
         access.exclusive || self.facts.may_point_into(pointer, object, &self.calls)
     }
 

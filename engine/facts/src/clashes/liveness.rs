@@ -1,6 +1,6 @@
 //! Where a variable holds a value that was written earlier and may be read later.
 
-use super::places::Overwrites;
+use super::overwrites::Overwrites;
 use super::timeline::{Progress, STEPS_PER_POINT, Timeline, flood};
 use crate::Access;
 use crate::lists::closure;

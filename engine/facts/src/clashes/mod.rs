@@ -5,7 +5,7 @@ mod claims;
 mod events;
 mod expand;
 mod liveness;
-mod places;
+mod overwrites;
 mod separators;
 mod timeline;
 mod witness;
@@ -23,9 +23,7 @@ impl Facts<'_> {
     /// The accesses that forbid `a` and `b` to share bytes in `kernel`, the most telling first. Each is a
     /// variable and a position in its [`traced`](Self::traced) list. The caller must rule out escapes.
     pub fn traced_clashes(&self, a: GlobalId, b: GlobalId, kernel: FunctionId) -> Vec<(GlobalId, usize)> {
-        let timeline = self.timelines[kernel.index()]
-            .get_or_init(|| Box::new(expand::expand(self, kernel, false).map(Timeline::new)));
-        let Some(timeline) = &**timeline else {
+        let Some(timeline) = self.timeline(kernel) else {
             let runs = |access: &crate::Access| {
                 self.reachers(self.module.function_of(access.inst)).binary_search(&kernel).is_ok()
             };
@@ -38,7 +36,13 @@ impl Facts<'_> {
         clashes.into_iter().map(|(_, _, variable, index)| (variable, index)).unique().collect()
     }
 
-    /// The same, as positions in [`accesses`](Self::accesses). The caller must rule out the escapes of that list.
+    /// `None` if the kernel is too large.
+    fn timeline(&self, kernel: FunctionId) -> Option<&Timeline> {
+        let make = || Box::new(expand::expand(self, kernel, false).map(Timeline::new));
+        self.timelines[kernel.index()].get_or_init(make).as_ref().as_ref()
+    }
+
+    /// The clashes as positions in [`accesses`](Self::accesses). The caller must rule out the escapes of that list.
     pub fn clashes(&self, a: GlobalId, b: GlobalId, kernel: FunctionId) -> Vec<(GlobalId, usize)> {
         let listed = |(variable, index): (GlobalId, usize)| {
             let object = Object::Variable(variable);

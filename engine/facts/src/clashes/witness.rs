@@ -39,11 +39,14 @@ pub enum ClashCause {
 impl Facts<'_> {
     /// The first of the [`traced_clashes`](Self::traced_clashes), with its cause.
     pub fn first_clash(&self, a: GlobalId, b: GlobalId, kernel: FunctionId) -> Option<Clash> {
-        let &(variable, index) = self.traced_clashes(a, b, kernel).first()?;
+        let timeline = self.timeline(kernel);
+        let first = timeline.map(|timeline| timeline.clashes(self, a, b).min());
+        let (variable, index) = match first {
+            Some(first) => first.map(|(.., variable, index)| (variable, index))?,
+            None => *self.traced_clashes(a, b, kernel).first()?,
+        };
         let access = &self.traced(Object::Variable(variable)).list[index];
-        let cause = self.timelines[kernel.index()].get().and_then(|timeline| {
-            let timeline = timeline.as_ref().as_ref()?;
-            let (cause, point, ..) = timeline.clashes(self, a, b).min()?;
+        let cause = timeline.zip(first.flatten()).and_then(|(timeline, (cause, point, ..))| {
             timeline.witness(self, access, cause, point, if variable == a { b } else { a })
         });
         Some(Clash { variable, inst: access.inst, cause: cause.unwrap_or(ClashCause::Unknown) })

@@ -1,9 +1,8 @@
 //! Which constant offsets the back end would like to fold into `ds_*` instructions. It is an estimate, for
 //! choosing among layouts.
 
-use crate::accesses::Access;
-use crate::chains::Chain;
-use crate::query::space_of;
+use crate::Access;
+use crate::query::{is_cast, space_of};
 use crate::{Facts, Object};
 use itertools::Itertools;
 use lds_model::ir::{Detail, Module, Op, Value};
@@ -76,7 +75,7 @@ impl Facts<'_> {
         let module = self.module;
         let member = |access: &Access| {
             let inst = &module.insts[access.inst];
-            let pointer = inst.operation.operands[access.operand as usize];
+            let pointer = access.pointer(module);
             let is_ds = inst.operation.op != Op::Call && space_of(module, pointer) == Some(space::LDS);
             let (family, offset) = is_ds.then(|| split(module, pointer))?;
             Some((family, (inst.block, access.writes, access.size), offset))
@@ -86,13 +85,22 @@ impl Facts<'_> {
     }
 }
 
-/// A pointer as a base with indices, and its constant offset.
+/// A pointer as the back end sees it when it picks an instruction: a base with indices, and a constant offset.
 pub(super) fn split(module: &Module, pointer: Value) -> (Family, i64) {
-    let Chain { base, offset, indices, .. } = Chain::new(module, pointer, None, MAX_CHAIN);
-    let (mut family, mut constant) = (Family { base, indices }, offset as i32);
-    for (index, stride) in &mut family.indices {
-        let (rest, added) = without_constant(module, *index);
-        (*index, constant) = (rest, constant.wrapping_add(added.wrapping_mul(*stride) as i32));
+    let (mut family, mut constant) = (Family { base: pointer, indices: SmallVec::new() }, 0i32);
+    for _ in 0..MAX_CHAIN {
+        let Some(step) = module.operation(family.base) else { break };
+        if let Detail::Offset { offset, strides, .. } = &step.detail {
+            constant = constant.wrapping_add(*offset as i32);
+            for &(at, stride) in strides {
+                let (index, added) = without_constant(module, step.operands[at as usize]);
+                constant = constant.wrapping_add(added.wrapping_mul(stride) as i32);
+                family.indices.push((index, stride));
+            }
+        } else if !is_cast(step.op) {
+            break;
+        }
+        family.base = step.operands[0];
     }
     family.indices.sort_unstable();
     (family, constant.into())

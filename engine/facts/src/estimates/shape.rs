@@ -22,7 +22,7 @@ impl Facts<'_> {
             let size = module.types[module.globals[variable].ty].size;
             let accesses = self.bare_accesses(Object::Variable(variable)).list.iter();
             for access in accesses.filter(|access| module.function_of(access.inst) == kernel) {
-                let pointer = module.insts[access.inst].operation.operands[access.operand as usize];
+                let pointer = access.pointer(module);
                 let terms = linear_terms(module, split(module, pointer).0.indices.into_vec());
                 for &(axis, stride) in &terms {
                     let Some(axis) = axis else { continue };

@@ -5,9 +5,9 @@ pub(crate) mod recurrence;
 mod trips;
 
 use crate::Facts;
+use crate::address::ranges::guards::Guard;
 use crate::locals::Term;
 use crate::query::terminator;
-use crate::ranges::guards::Guard;
 use crate::values::Node;
 use lds_model::ir::Value;
 use lds_model::{BlockId, FunctionId, InstId};

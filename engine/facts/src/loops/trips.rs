@@ -2,10 +2,10 @@
 
 use super::recurrence::Recurrence;
 use crate::Facts;
+use crate::address::ranges::guards::{self, Guard};
+use crate::address::ranges::{Interval, Ranges};
 use crate::integers::{fold, wrap};
 use crate::locals::Term;
-use crate::ranges::guards::{self, Guard};
-use crate::ranges::{Interval, Ranges};
 use itertools::Itertools;
 use lds_model::ir::{Op, Predicate};
 use lds_model::{BlockId, FunctionId};

@@ -1,7 +1,7 @@
 //! What a program is made of.
 
 use super::floats::Formula;
-use crate::accesses::effect::Touch;
+use crate::address::effect::Touch;
 use crate::lists::closure;
 use crate::objects::Object;
 use crate::values::Node;

@@ -4,7 +4,7 @@ use super::blocks::Layout;
 use super::builtins::builtin;
 use super::floats::{Formula, Number};
 use super::shape::{Access, Action, Base, Event, Expr, ExprId, Kind, Program};
-use crate::accesses::effect::{Effect, Touch, effect, touches};
+use crate::address::effect::{Effect, Touch, effect, touches};
 use crate::integers::mask;
 use crate::query::{arguments, constant, space_of};
 use crate::signals::synchronisation_of;

@@ -1,6 +1,6 @@
 //! The ways to an object's bytes other than its own address.
 
-use crate::accesses::effect::touches;
+use crate::address::effect::touches;
 use crate::query::space_of;
 use crate::{Access, Facts, Object};
 use itertools::Itertools;
@@ -130,7 +130,7 @@ impl Facts<'_> {
 
     /// Whether a call of something without a body may touch memory in ways that the table does not list.
     pub(crate) fn has_unknown_effects(&self, call: InstId) -> bool {
-        use crate::accesses::effect::{Effect, effect};
+        use crate::address::effect::{Effect, effect};
         let module = self.module;
         let Some(callee) = module.callee(call).map(|callee| &module.functions[callee]) else { return true };
         let passed = crate::query::arguments(&module.insts[call].operation);

@@ -4,7 +4,7 @@ use super::aggregates::fields;
 use super::context::{Context, Place};
 use super::sets::{Atom, Set};
 use super::state::Analysis;
-use crate::accesses::effect::{Effect, effect};
+use crate::address::effect::{Effect, effect};
 use crate::calls::{Callee, callee, calls_back, is_replaceable};
 use crate::graph::Edge;
 use crate::query::{arguments, result_type};

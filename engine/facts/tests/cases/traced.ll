@@ -80,7 +80,7 @@ define amdgpu_kernel void @slots() {
 ; A distance within one object shows nothing of where it is. One between two does.
 ; ? traced measured => none
 ; ? escape measured => none
-; ? traced apart => escapes at sub in distances
+; ? traced apart => escapes at ptrtoint in distances
 ; ? escape apart => ptrtoint in distances, leaves distances
 @measured = internal addrspace(3) global [8 x i32] poison
 @apart = internal addrspace(3) global i32 poison

@@ -2,7 +2,7 @@
 
 use crate::record::{Record, Touch};
 use itertools::Itertools;
-use lds_facts::{Facts, Hazards, Sharing};
+use lds_facts::{Facts, Hazards, Index, Sharing};
 use lds_model::InstId;
 use lds_model::ir::Predicate;
 use lds_model::types::space;
@@ -32,11 +32,14 @@ pub fn check(facts: &Facts, record: &Record, counters: &[u64]) -> Checked {
 fn offsets(facts: &Facts, record: &Record, count: &mut impl FnMut(&'static str)) {
     let mut extents = BTreeMap::new();
     for (touch, object, start) in record.in_lds().filter(|it| facts.traced(it.1).escape.is_none()) {
-        let mut accesses = facts.traced(object).list.iter();
-        let access =
-            accesses.find(|it| it.inst == touch.inst && it.writes == touch.writes).expect("not traced");
-        let known =
-            facts.known_offset(facts.module.insts[touch.inst].operation.operands[access.operand as usize]);
+        let list = &facts.traced(object).list;
+        let at = list
+            .iter()
+            .position(|it| it.inst == touch.inst && it.writes == touch.writes)
+            .expect("not traced");
+        let (known, address) =
+            (facts.known_offset(list[at].pointer(facts.module)), &facts.traced_addresses(object)[at]);
+        let last = facts.last_offset(object, &list[at]);
         let extent =
             extents.entry(object).or_insert_with(|| facts.touched_bytes(object).unwrap_or(0..u64::MAX));
         for offset in touch.lanes.iter().map(|lane| lane.1 - start) {
@@ -45,9 +48,26 @@ fn offsets(facts: &Facts, record: &Record, count: &mut impl FnMut(&'static str))
                 extent.start <= offset && offset + touch.size <= extent.end,
                 "{offset} is not in {extent:?}"
             );
+            assert!(offset <= last, "{:?} at {offset}, after {last}", touch.inst);
             count("offsets");
+            if let Some(address) = address {
+                assert!(
+                    can_be(offset as i64 - address.offset, &address.indices),
+                    "{offset} is no {address:?}"
+                );
+                count("exact addresses");
+            }
         }
     }
+}
+
+/// Whether `bytes` is between the least and the greatest sum of the indices, and a multiple of all that divides the strides.
+fn can_be(bytes: i64, indices: &[Index]) -> bool {
+    let ends =
+        || indices.iter().map(|it| [it.min, it.max].map(|end| i128::from(end) * i128::from(it.stride)));
+    let zeros = indices.iter().map(|it| it.stride.trailing_zeros()).min().unwrap_or(64);
+    (ends().map(|[a, b]| a.min(b)).sum()..=ends().map(|[a, b]| a.max(b)).sum()).contains(&i128::from(bytes))
+        && bytes.trailing_zeros() >= zeros
 }
 
 fn bytes<'t>(record: &Record, touches: impl Iterator<Item = &'t Touch>) -> Bytes {

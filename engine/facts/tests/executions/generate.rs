@@ -4,7 +4,10 @@ use crate::record::Record;
 use fastrand::Rng;
 use std::fmt::Write;
 
+/// Indices stay under half of this, and so reach up to this many `i32`s.
 const ELEMENTS: u32 = 4096;
+/// Each array has room for so many more, by which pointers may have moved.
+const MOVED: u32 = 3072;
 
 /// An `i32` that is at most `max`.
 #[derive(Clone)]
@@ -23,6 +26,8 @@ struct Writer {
     scope: Vec<Number>,
     /// The counter of the innermost loop.
     counter: String,
+    /// Pointers into LDS that phis and selects have made, each with room for an index.
+    pointers: Vec<String>,
 }
 
 fn constant(value: u32) -> Number {
@@ -49,16 +54,22 @@ pub fn kernel(seed: u64, [width, height, _]: [u32; 3], reads_indices: bool) -> S
         block: "entry".into(),
         scope,
         counter: "0".into(),
+        pointers: Vec::new(),
     };
     writer.statements(3, true);
+    let length = ELEMENTS + MOVED;
     format!(
         "target triple = \"amdgcn-amd-amdhsa\"
-        @a = internal addrspace(3) global [{ELEMENTS} x i32] poison, align 16
-        @b = internal addrspace(3) global [{ELEMENTS} x i32] poison, align 16
+        @a = internal addrspace(3) global [{length} x i32] poison, align 16
+        @b = internal addrspace(3) global [{length} x i32] poison, align 16
         define internal void @put(ptr %base, i32 %index) {{
           %p = getelementptr i32, ptr %base, i32 %index
           store i32 0, ptr %p
           ret void
+        }}
+        define internal ptr addrspace(3) @at(ptr addrspace(3) %base, i32 %index) {{
+          %p = getelementptr inbounds i8, ptr addrspace(3) %base, i32 %index
+          ret ptr addrspace(3) %p
         }}
         define amdgpu_kernel void @k(i32 %any, ptr addrspace(1) noalias %in, ptr addrspace(1) noalias %out) #0 {{
         entry:
@@ -213,6 +224,10 @@ impl Writer {
                     self.value(format!("select i1 {condition}, ptr addrspace(3) @a, ptr addrspace(3) @b"));
                 (variable, 3)
             }
+            3..6 if !self.pointers.is_empty() => {
+                (self.pointers[self.rng.usize(..self.pointers.len())].clone(), 3)
+            }
+            6 => (self.pointer(), 3),
             _ => (variable, 3),
         };
         let pointer = self.value(format!("getelementptr {ty}, ptr addrspace({space}) {base}, i32 {index}"));
@@ -222,23 +237,40 @@ impl Writer {
         }
     }
 
+    /// A pointer that is less than 2,048 bytes into a variable.
+    fn pointer(&mut self) -> String {
+        let (variable, index) = (self.pick(&["@a", "@a", "@b"]), self.leaf(false).name);
+        let (bytes, flag) = (self.value(format!("and i32 {index}, -8")), self.pick(&["", "inbounds"]));
+        match self.rng.u8(..4) {
+            0 => variable.into(),
+            1 => self.value(format!("call ptr addrspace(3) @at(ptr addrspace(3) {variable}, i32 {bytes})")),
+            _ => self.value(format!("getelementptr {flag} i8, ptr addrspace(3) {variable}, i32 {bytes}")),
+        }
+    }
+
     fn branch(&mut self, depth: u32, is_in_step: bool) {
         let must_be_uniform = self.rng.u8(..4) == 0;
         let ((condition, is_uniform), outer) = (self.condition(must_be_uniform), self.scope.len());
-        let [yes, no, join] = [(); 3].map(|()| self.name());
+        let ([yes, no, join], pointers, first) =
+            ([(); 3].map(|()| self.name()), self.pointers.len(), self.pointer());
         self.line(format!("br i1 {condition}, label %{yes}, label %{no}"));
-        let [(a, from_a), (b, from_b)] = [(yes, true), (no, self.rng.bool())].map(|(label, is_busy)| {
-            self.label(&label);
-            if is_busy {
-                self.statements(depth, is_in_step && is_uniform);
-            }
-            let result = self.number(1, false);
-            self.line(format!("br label %{join}"));
-            self.scope.truncate(outer);
-            (result, self.block.clone())
-        });
+        let [(a, p, from_a), (b, q, from_b)] =
+            [(yes, true), (no, self.rng.bool())].map(|(label, is_busy)| {
+                self.label(&label);
+                if is_busy {
+                    self.statements(depth, is_in_step && is_uniform);
+                }
+                let (result, pointer) =
+                    (self.number(1, false), if self.rng.bool() { self.pointer() } else { first.clone() });
+                self.line(format!("br label %{join}"));
+                self.scope.truncate(outer);
+                self.pointers.truncate(pointers);
+                (result, pointer, self.block.clone())
+            });
         self.label(&join);
         let name = self.value(format!("phi i32 [{}, %{from_a}], [{}, %{from_b}]", a.name, b.name));
+        let pointer = self.value(format!("phi ptr addrspace(3) [{p}, %{from_a}], [{q}, %{from_b}]"));
+        self.pointers.push(pointer);
         self.scope.push(Number {
             name,
             max: a.max.max(b.max),
@@ -264,10 +296,15 @@ impl Writer {
                 start.is_uniform,
             ),
         };
-        let ([header, latch, exit, next], from) = ([(); 4].map(|()| self.name()), self.block.clone());
+        let ([header, latch, exit, next, onward], from) = ([(); 5].map(|()| self.name()), self.block.clone());
+        // A loop in steps of `step` makes at most 12 trips, and the others at most 8.
+        let (origin, stride, flag) =
+            (self.pointer(), self.pick(&[8, 24, 256, 768]), self.pick(&["", "inbounds"]));
         self.line(format!("br label %{header}"));
         self.label(&header);
         let name = self.value(format!("phi i32 [{}, %{from}], [%{next}, %{latch}]", start.name));
+        let walker = self.value(format!("phi ptr addrspace(3) [{origin}, %{from}], [%{onward}, %{latch}]"));
+        self.pointers.push(walker.clone());
         self.scope.push(Number { name: name.clone(), max, is_uniform });
         let outer = std::mem::replace(&mut self.counter, name.clone());
         self.statements(depth, is_in_step && is_uniform);
@@ -275,6 +312,7 @@ impl Writer {
         self.line(format!("br label %{latch}"));
         self.label(&latch);
         self.line(format!("%{next} = {}", update.replace("{}", &name)));
+        self.line(format!("%{onward} = getelementptr {flag} i8, ptr addrspace(3) {walker}, i32 {stride}"));
         let predicate = if update.starts_with("lshr") { "ne" } else { self.pick(&["ult", "slt"]) };
         let more = self.value(format!("icmp {predicate} i32 %{next}, {}", end.name));
         self.line(format!("br i1 {more}, label %{header}, label %{exit}"));

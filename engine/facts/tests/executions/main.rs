@@ -49,7 +49,7 @@ fn random_kernels_do_what_is_proved() {
         }
     }
     println!("{checked:#?}; estimates miss {} of {} conflicts", total.0, total.1);
-    let kinds = ["offsets", "touchers", "private objects", "objects of a wave", "hazards"];
+    let kinds = ["offsets", "exact addresses", "touchers", "private objects", "objects of a wave", "hazards"];
     for kind in kinds.into_iter().chain([
         "barriers with no hazard",
         "barriers of a wave",

@@ -80,6 +80,7 @@ impl Reader {
                 blocks: first_block..self.module.blocks.len() as u32,
                 insts: first_inst..self.module.insts.len() as u32,
             };
+            self.module.annotations.intrinsics.push(function.intrinsic());
             self.module.functions.push(function);
         }
     }

@@ -238,7 +238,12 @@ impl Function {
 impl Module {
     /// The intrinsic that `inst` calls.
     pub fn intrinsic(&self, inst: InstId) -> Option<&'static Intrinsic> {
-        self.functions[self.callee(inst)?].intrinsic()
+        let callee = self.callee(inst)?;
+        self.annotations
+            .intrinsics
+            .get(callee.index())
+            .copied()
+            .unwrap_or_else(|| self.functions[callee].intrinsic())
     }
 
     /// What the intrinsic that `inst` calls computes.

@@ -220,27 +220,16 @@ impl Eval<'_, '_> {
         Some(match builtin {
             AccessInst => Val::Inst(access.inst),
             AccessPointer => {
-                let pointer = self
-                    .input_term(input.module.insts[access.inst].operation.operands[access.operand as usize]);
+                let pointer = self.input_term(access.pointer(input.module));
                 Val::Term(Term { align: access.align, ..pointer })
             }
             AccessAlign => access.align.into(),
             AccessSize => access.size.unwrap_or(0).into(),
-            AccessEnd => {
-                let pointer = input.module.insts[access.inst].operation.operands[access.operand as usize];
-                let most = |it: &lds_facts::Index| {
-                    Some(it.stride.checked_mul(it.min)?.max(it.stride.checked_mul(it.max)?))
-                };
-                let by_range = address().and_then(|it| {
-                    it.indices.iter().try_fold(it.offset, |sum, index| sum.checked_add(most(index)?))
-                });
-                let last = input
-                    .facts
-                    .known_offset(pointer)
-                    .max
-                    .min(by_range.map_or(u64::MAX, |it| it.max(0) as u64));
-                last.saturating_add(access.size.unwrap_or(1 << 32)).into()
-            }
+            AccessEnd => input
+                .facts
+                .last_offset(id.object, access)
+                .saturating_add(access.size.unwrap_or(1 << 32))
+                .into(),
             AccessReads => Val::Bool(access.reads),
             AccessWrites => Val::Bool(access.writes),
             AccessDepth => Val::Int(input.facts.loop_depth(access.inst).into()),

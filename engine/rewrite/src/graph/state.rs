@@ -93,6 +93,8 @@ pub enum Stop {
     Withdrawn(FunctionId, Loss),
     /// A firing of this rule changes what it read, and there is no later round.
     Disturbed(String),
+    /// It waits for a firing of this rule, after which it no longer matches.
+    Lapsed(String),
     /// The rule has a firing with the same map, on a variable that must take one map with this one.
     Repeated,
 }

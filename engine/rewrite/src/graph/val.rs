@@ -81,8 +81,10 @@ impl Access {
 
     /// `None` unless it is exact.
     pub fn address<'i>(self, input: &'i Input) -> Option<&'i lds_facts::Address> {
-        let is_direct = !input.accesses(self.object).is_traced;
-        is_direct.then(|| input.facts.accesses(self.object).list[self.index].address.as_ref())?
+        match input.accesses(self.object).is_traced {
+            true => input.facts.traced_addresses(self.object)[self.index].as_ref(),
+            false => input.facts.accesses(self.object).list[self.index].address.as_ref(),
+        }
     }
 }
 

@@ -44,7 +44,7 @@ pub struct Input<'m> {
 pub struct Accesses<'f> {
     pub list: &'f [Access],
     pub escape: Option<InstId>,
-    /// The list follows the address through calls or memory. Its accesses have no exact addresses.
+    /// The list follows the address through calls or memory.
     pub is_traced: bool,
 }
 

@@ -42,10 +42,7 @@ impl Coder<'_, '_> {
         let (module, access) = (self.state.input.module, &self.subject.accesses[piece.item].access);
         let mut address = self.address(piece);
         let is_intrinsic = op_name(module, access.inst) == "call";
-        if is_intrinsic
-            && let Some(ty) =
-                module.type_of(module.insts[access.inst].operation.operands[access.operand as usize])
-        {
+        if is_intrinsic && let Some(ty) = module.type_of(access.pointer(module)) {
             address = self.state.unary(Op::AddrSpaceCast, address, ty);
         }
         let mut actions =

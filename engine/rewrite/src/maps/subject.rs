@@ -177,7 +177,7 @@ impl Subject {
         lists: &mut FxHashMap<[u64; 9], Rc<[u32]>>,
     ) -> Item {
         let (module, facts) = (scene.input.module, &scene.input.facts);
-        let pointer = module.insts[access.inst].operation.operands[access.operand as usize];
+        let pointer = access.pointer(module);
         let mut form = Form::of(module, pointer);
         let root_of = |pointer: Value| match facts.known_offset(pointer) {
             known if let Some(offset) = known.as_constant() => Root::At(offset as u32),

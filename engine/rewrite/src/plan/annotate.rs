@@ -57,10 +57,9 @@ impl Planner<'_, '_> {
 /// The back end is told the alignments that LLVM's lowering tells it, and those that save it from splitting an
 /// access. More would only stir its use of registers.
 fn is_worth_stating(module: &Module, access: &Access, is_dynamic: bool) -> bool {
-    let operation = &module.insts[access.inst].operation;
     // Two halves still make one instruction.
     let is_split = access.size.is_some_and(|size| size > 2 * access.align);
-    is_split || !is_dynamic && !is_indexed(module, operation.operands[access.operand as usize])
+    is_split || !is_dynamic && !is_indexed(module, access.pointer(module))
 }
 
 /// Whether a pointer has an offset that is no constant.

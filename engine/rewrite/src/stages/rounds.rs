@@ -8,7 +8,8 @@ use crate::history::{Round, Summary, Version};
 use crate::launch::Source;
 use crate::lineage::{Lineage, Maker};
 use crate::options::Setup;
-use crate::pass::{Key, Keys, Limits, Pass};
+use crate::outcome::Outcome;
+use crate::pass::{Key, Keys, Limits, Part, Pass};
 use crate::{launch, plan, refuse};
 use lds_dsl::Stage;
 use lds_llvm::Ir;
@@ -72,6 +73,7 @@ impl Runner<'_, '_> {
         if self.stages.rounds.is_empty() {
             self.remember_input(&analysis);
         }
+        self.note_lapses(&analysis);
         let key = |id| state.match_of(id).key(state);
         for id in analysis.emitted().filter(|&id| {
             !analysis.problem.firings[id as usize].must && !state.firings[id as usize].notes().is_forced
@@ -95,6 +97,23 @@ impl Runner<'_, '_> {
         self.stages.pass.waiting = Some(Rc::new(waiting));
         self.stages.rounds.push(Round { module: module.clone(), pass, plan, summary });
         Ok(goes_on)
+    }
+
+    /// Tells the round before which of its waiting matches this one has not found.
+    fn note_lapses(&mut self, analysis: &Analysis) {
+        let state = analysis.state();
+        let (Some(waited), Some(before)) = (&state.pass.waiting, self.stages.rounds.last_mut()) else {
+            return;
+        };
+        let mut lapsed = Keys::clone(waited);
+        for found in state.matches.iter().filter(|found| state.parts[found.rule] == Part::Emits) {
+            lapsed.remove(&found.key(state));
+        }
+        for key in &lapsed {
+            let counts = before.summary.tally.entry(state.rules.rules[key.rule].name.clone()).or_default();
+            *counts.entry(Outcome::Outbid).or_default() += 1;
+        }
+        before.pass.lapsed = Rc::new(lapsed);
     }
 
     fn remember_input(&mut self, analysis: &Analysis) {

@@ -3,11 +3,11 @@
 use super::form::{Form, OFFSET_BITS, Symbol, UNSURE, gcd};
 use super::group::{Group, Items};
 use crate::Facts;
+use crate::address::known::Known;
 use crate::integers::mask;
 use crate::program::arithmetic::{compute, lane, lanes_below, signed, work_item_id};
 use crate::program::memory::{field, tabled};
 use crate::program::{Base, Expr, Kind, Program, Pure};
-use crate::proofs::known::Known;
 use itertools::Itertools;
 use lds_model::FunctionId;
 use lds_model::ir::{Op, Predicate};

@@ -1,10 +1,10 @@
 //! A value for all work-items at once: a number for each, plus multiples of unknown symbols.
 
 use super::group::Items;
+use crate::address::known::Known;
 use crate::integers::mask;
 use crate::program::Base;
 use crate::program::arithmetic::{lane, signed, zip};
-use crate::proofs::known::Known;
 use itertools::{EitherOrBoth, Itertools};
 use smallvec::{SmallVec, smallvec};
 use std::rc::Rc;

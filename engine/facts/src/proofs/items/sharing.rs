@@ -63,11 +63,9 @@ impl Facts<'_> {
     /// A proof that no kernel touches `object` outside these offsets.
     pub fn touched_bytes(&self, object: Object) -> Option<Range<u64>> {
         let traced = Some(self.traced(object)).filter(|traced| traced.escape.is_none())?;
-        let by_bits = traced.list.iter().try_fold(0, |end, access| {
-            let pointer = self.module.insts[access.inst].operation.operands[access.operand as usize];
-            Some(self.known_offset(pointer).max.saturating_add(access.size?).max(end))
-        });
-        let end = by_bits.filter(|&end| end < 1 << 31).into_iter().chain(self.size_of(object)).min();
+        let end_of = |access| Some(self.last_offset(object, access).saturating_add(access.size?));
+        let by_offsets = traced.list.iter().try_fold(0, |end, access| Some(end_of(access)?.max(end)));
+        let end = by_offsets.filter(|&end| end < 1 << 31).into_iter().chain(self.size_of(object)).min();
         let by_items = self.users_of(object).try_fold((u64::MAX, 0), |hull, kernel| {
             self.footprints(kernel, object)?.into_iter().try_fold(hull, |(first, last), footprint| {
                 let extent = footprint

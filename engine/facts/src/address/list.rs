@@ -1,7 +1,8 @@
 //! The list of an object's accesses.
 
 use super::effect::Touch;
-use lds_model::ir::Value;
+use crate::objects::Object;
+use lds_model::ir::{Module, Value};
 use lds_model::{FunctionId, InstId};
 
 /// What is done with an object's address.
@@ -20,6 +21,20 @@ impl Accesses {
     pub(crate) fn position(&self, access: &Access) -> Option<usize> {
         self.list.binary_search_by_key(&(access.inst, access.operand), |it| (it.inst, it.operand)).ok()
     }
+}
+
+/// A proof of what touches an object.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Traced {
+    /// Sorted by instruction and operand. Without an escape, nothing else touches the object. No access has
+    /// an `address`, and `offset_align` holds for the offset in whichever object it touches.
+    pub list: Vec<Access>,
+    /// The first instruction at which the address goes where it is not followed, or at which the object may
+    /// be touched by way of some other address.
+    pub escape: Option<InstId>,
+    /// The other objects that the accesses which are not exclusive can touch. Sorted.
+    pub partners: Vec<Object>,
 }
 
 /// One pointer operand through which memory is touched.
@@ -47,6 +62,11 @@ impl Access {
     pub(crate) fn new(inst: InstId, operand: u32, touch: Touch, exclusive: bool, offset_align: u64) -> Self {
         let Touch { size, align, reads, writes, dma } = touch;
         Self { inst, operand, size, align, reads, writes, dma, exclusive, offset_align, address: None }
+    }
+
+    /// The operand's value.
+    pub fn pointer(&self, module: &Module) -> Value {
+        module.insts[self.inst].operation.operands[self.operand as usize]
     }
 }
 

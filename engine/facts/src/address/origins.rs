@@ -1,7 +1,7 @@
 //! The objects that a pointer can point into.
 
-use super::relation::Relation;
-use crate::accesses::effect::{Effect, effect, is_nowhere};
+use super::effect::{Effect, effect, is_nowhere};
+use crate::proofs::relation::Relation;
 use crate::query::{is_cast, space_of};
 use crate::values::Node;
 use crate::{Facts, Object};
@@ -60,6 +60,11 @@ impl<'m> Facts<'m> {
             }
             _ => Step::Unknown,
         }
+    }
+
+    /// Whether no access can go through `pointer`.
+    pub(crate) fn is_nowhere(&self, pointer: Node) -> bool {
+        matches!(self.step_back(pointer), Step::Choice(sources) if sources.is_empty())
     }
 
     /// What `load` finds in an alloca that has one store. Kernels make such a slot `volatile` to save registers,

@@ -1,7 +1,8 @@
 //! Known low bits, by a look at the few nearest operations. Ranges rest on these, and the full known bits on ranges.
 
+use super::effect::{Effect, effect};
+use super::known::Known;
 use crate::integers::mask;
-use crate::proofs::Known;
 use lds_model::ir::{Detail, Module, Op, Operation, Value};
 
 /// LDS and private addresses have this many bits.
@@ -14,8 +15,18 @@ pub(crate) fn either(a: Known, b: Known) -> Known {
     lowest(a.ones, known_run(a.join(b)))
 }
 
-/// The offset that a `getelementptr` makes of `base`.
-pub(crate) fn moved(module: &Module, base: Known, gep: &Operation) -> Known {
+/// The offset of `pointer`, if that of the pointer from which it is made is `before`.
+pub(crate) fn made(module: &Module, pointer: Value, before: Known) -> Known {
+    match module.operation(pointer) {
+        Some(gep) if gep.op == Op::GetElementPtr => moved(module, before, gep),
+        Some(call) if call.op == Op::Call && !matches!(effect(module, pointer, 0), Effect::Same) => {
+            Known::unknown(ADDRESS_BITS)
+        }
+        _ => before,
+    }
+}
+
+fn moved(module: &Module, base: Known, gep: &Operation) -> Known {
     let Detail::Offset { offset, strides, .. } = &gep.detail else { return Known::unknown(ADDRESS_BITS) };
     let zeros = |&(operand, stride): &(u32, i64)| {
         stride.trailing_zeros() + trailing_zeros(module, gep.operands[operand as usize])

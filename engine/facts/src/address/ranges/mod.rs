@@ -6,15 +6,17 @@ mod interval;
 pub(crate) use interval::Interval;
 
 use crate::Facts;
+use crate::address::low_bits::{step_or_start, trailing_zeros};
 use crate::calls::{Callee, callee};
 use crate::integers::no_wrap;
 use crate::locals::{Locals, Term};
-use crate::low_bits::{step_or_start, trailing_zeros};
 use crate::query::{arguments, terminator};
+use crate::values::Node;
 use guards::Guard;
 use lds_model::intrinsics::Meaning;
 use lds_model::ir::{Op, Operation, Predicate, Role, Value};
 use lds_model::{BlockId, FunctionId, InstId};
+use smallvec::SmallVec;
 
 /// One question may take so many steps, nested so deep.
 const STEPS: u32 = 256;
@@ -31,6 +33,7 @@ pub(crate) struct Ranges<'f, 'm> {
     /// The function asked about, whose kernels bound the work-item's id.
     outermost: FunctionId,
     /// The function being looked into, and what is known of its arguments.
+    function: FunctionId,
     locals: &'f Locals,
     arguments: Vec<Option<Interval>>,
     /// What is supposed of loop counters while it is being proved.
@@ -45,6 +48,7 @@ impl<'f, 'm> Ranges<'f, 'm> {
         Self {
             facts,
             outermost: function,
+            function,
             locals,
             arguments: Vec::new(),
             assumed: Vec::new(),
@@ -81,26 +85,17 @@ impl<'f, 'm> Ranges<'f, 'm> {
         }
         (self.steps, self.depth) = (self.steps - 1, self.depth + 1);
         let mut range = self.defined(term, bits, guards).unwrap_or(Interval::full(bits));
+        let identity = |term| self.facts.identity(Node::of(self.function, term));
+        let own = guards.first().map(|_| identity(term));
+        let telling: SmallVec<[_; 4]> =
+            guards.iter().filter(|guard| Some(identity(guard.left)) == own).collect();
         // The farthest come first, as `!=` only tells something about a range that is already narrow.
-        for guard in guards.iter().rev() {
-            if self.is_same(guard.left, term) {
-                let narrowed = range.satisfying(guard.predicate, self.of(guard.right, bits, &[]));
-                range = if narrowed.max < range.max { self.rounded(term, narrowed) } else { narrowed };
-            }
+        for guard in telling.into_iter().rev() {
+            let narrowed = range.satisfying(guard.predicate, self.of(guard.right, bits, &[]));
+            range = if narrowed.max < range.max { self.rounded(term, narrowed) } else { narrowed };
         }
         self.depth -= 1;
         range
-    }
-
-    /// Whether two terms are certainly equal. At `-O0`, each mention of the work-item's id is another call.
-    fn is_same(&self, a: Term, b: Term) -> bool {
-        let id = |term| match term {
-            Term::Value(Value::Inst(inst)) => {
-                self.facts.module.meaning(inst).filter(|meaning| matches!(meaning, Meaning::WorkItemId(_)))
-            }
-            _ => None,
-        };
-        a == b && a != Term::Undefined || id(b).is_some_and(|axis| id(a) == Some(axis))
     }
 
     /// Lowers the end of `range` to a value that has the low zero bits of `term`.
@@ -133,7 +128,13 @@ impl<'f, 'm> Ranges<'f, 'm> {
             return (incoming.len() <= MAX_INPUTS).then(|| self.phi(term, bits, &incoming)).flatten();
         }
         let inst = match term {
-            Term::Value(Value::Argument(_, index)) => return *self.arguments.get(index as usize)?,
+            Term::Value(Value::Argument(_, index)) => {
+                return self
+                    .arguments
+                    .get(index as usize)
+                    .copied()
+                    .unwrap_or_else(|| self.passed(index, bits));
+            }
             Term::Value(Value::Inst(inst)) => inst,
             _ => return None,
         };
@@ -151,6 +152,20 @@ impl<'f, 'm> Ranges<'f, 'm> {
             _ => return None,
         };
         range.within(Interval::full(bits)).then_some(range)
+    }
+
+    /// The range of all that is passed for a parameter, if the function's calls are known.
+    fn passed(&mut self, index: u32, bits: u32) -> Option<Interval> {
+        let (facts, mut range) = (self.facts, Interval::EMPTY);
+        for &call in facts.known_calls(self.function).filter(|calls| calls.len() <= MAX_INPUTS)? {
+            let steps = self.steps.checked_sub(1)?;
+            let mut caller =
+                Self { steps, depth: self.depth, ..Self::new(facts, facts.module.function_of(call)) };
+            let passed = facts.module.insts[call].operation.operands[index as usize];
+            range = range.join(caller.of_value(passed, bits, &guards::at(facts, call)));
+            self.steps = caller.steps;
+        }
+        Some(range)
     }
 
     fn binary(
@@ -277,7 +292,8 @@ impl<'f, 'm> Ranges<'f, 'm> {
         }
         let arguments =
             passed.iter().map(|&value| Some(self.of_value(value, self.bits(value)?, guards))).collect();
-        let mut inner = Self { locals: self.facts.locals(id), arguments, assumed: Vec::new(), ..*self };
+        let mut inner =
+            Self { function: id, locals: self.facts.locals(id), arguments, assumed: Vec::new(), ..*self };
         let mut range = Interval::EMPTY;
         for block in function.blocks.clone().map(BlockId) {
             let end = &module.insts[terminator(module, block)].operation;

@@ -1,18 +1,17 @@
 //! The known bits of integers and of pointers' offsets, as a fixed point over the graph of values.
 
 use super::known::Known;
+use super::low_bits::ADDRESS_BITS;
 use super::origins::Step;
+use super::ranges::Ranges;
 use crate::Facts;
 use crate::query::{space_of, width};
-use crate::ranges::Ranges;
 use crate::values::Node;
 use lds_model::FunctionId;
 use lds_model::ir::{Detail, Op, Value};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-/// The width of offsets.
-const OFFSET_BITS: u32 = 32;
 /// After so many changes a value's maximum is only what its bits say, so that the search ends.
 const PATIENCE: u32 = 3;
 
@@ -53,8 +52,8 @@ impl Facts<'_> {
     /// A proof about the low 32 bits of a pointer's offset from the start of the object that it points into.
     pub fn known_offset(&self, pointer: Value) -> Known {
         match space_of(self.module, pointer) {
-            Some(_) => self.solve((self.node(pointer), OFFSET_BITS)),
-            None => Known::unknown(OFFSET_BITS),
+            Some(_) => self.solve((self.node(pointer), ADDRESS_BITS)),
+            None => Known::unknown(ADDRESS_BITS),
         }
     }
 
@@ -153,9 +152,9 @@ impl Facts<'_> {
     }
 
     fn offset_rule(&self, node: Node) -> Option<(Rule, Vec<Key>)> {
-        let key = |node| (node, OFFSET_BITS);
+        let key = |node| (node, ADDRESS_BITS);
         Some(match self.step_back(node) {
-            Step::Start(_) => (Rule::Fixed(Known::constant(0, OFFSET_BITS)), Vec::new()),
+            Step::Start(_) => (Rule::Fixed(Known::constant(0, ADDRESS_BITS)), Vec::new()),
             Step::Choice(sources) => (Rule::Choice, sources.into_iter().map(key).collect()),
             Step::Offset(base, gep) => {
                 let Detail::Offset { offset, strides, .. } = &gep.detail else { return None };
@@ -165,7 +164,7 @@ impl Facts<'_> {
                     inputs.push((self.node(index), width(self.module, index)?));
                 }
                 let strides = strides.iter().map(|&(_, stride)| stride).collect();
-                (Rule::Sum(Known::constant(*offset as u64, OFFSET_BITS), strides), inputs)
+                (Rule::Sum(Known::constant(*offset as u64, ADDRESS_BITS), strides), inputs)
             }
             Step::Within(_) | Step::Unknown => return None,
         })
