@@ -113,12 +113,8 @@ impl Args {
                 format!("{}: a rule is over budget, which `--deny over-budget` makes an error", source.name);
             return Err(Failure::refused(MietteDiagnostic::new(message)));
         }
-        let mut summary = serde_json::json!({
-            "version": output::JSON_VERSION, "kernels": rewritten.kernels, "changed": source.ir.is_changed(),
-        });
-        if let Some(before) = before {
-            summary["verify"] = serde_json::json!(self.verified(&before, &source, &given)?);
-        }
+        let is_changed = source.ir.is_changed();
+        let report = before.map(|before| self.verified(&before, &source, &given)).transpose()?;
         if dynamic_bytes.is_some() {
             source.ir.make_frames_dynamic();
         }
@@ -130,7 +126,14 @@ impl Args {
         })?;
         std::mem::forget(source);
         files::write(&self.output, &bytes)?;
-        if self.format == Format::Json { output::print_json(&summary) } else { Ok(()) }
+        if self.format != Format::Json {
+            return Ok(());
+        }
+        let mut summary = serde_json::json!({"version": output::JSON_VERSION, "kernels": rewritten.kernels, "changed": is_changed});
+        if let Some(report) = report {
+            summary["verify"] = serde_json::json!(report);
+        }
+        output::print_json(&summary)
     }
 
     fn read(&self) -> Result<Source, Failure> {

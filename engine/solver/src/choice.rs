@@ -17,6 +17,7 @@ pub(crate) struct Role {
     pub dead_end: Option<SiteId>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Chooser<'p> {
     index: &'p Index<'p>,
     roles: Vec<Role>,

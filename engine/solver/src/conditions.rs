@@ -1,7 +1,7 @@
 //! The `requires` of firings, sorted by how the search can work towards them.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 use crate::late::Program;
 use crate::lists::sorted_set;
@@ -16,7 +16,7 @@ pub(crate) enum Shape {
     /// One address is at most this.
     AtMost(u64),
     /// Any other condition on one address. The addresses that meet it are listed on first use.
-    Single(OnceCell<Rc<[u64]>>),
+    Single(OnceLock<Arc<[u64]>>),
     /// The addresses take at most so many different values.
     Few(usize),
     /// It can only be checked on a finished layout.
@@ -67,7 +67,7 @@ impl Condition {
             _ if !ends.is_empty() => Shape::Joint,
             (_, Some((Late::Distinct(ids), most))) if ids.iter().all(is_address) => Shape::Few(most as usize),
             ([_], Some((Late::Address(..), last))) => Shape::AtMost(last),
-            (&[slot], _) if scanned(slot) <= MOST_SCANNED => Shape::Single(OnceCell::new()),
+            (&[slot], _) if scanned(slot) <= MOST_SCANNED => Shape::Single(OnceLock::new()),
             _ => Shape::Joint,
         };
         Some(Self { firing, position, program, shape, slots, ends })

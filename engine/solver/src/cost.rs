@@ -7,19 +7,27 @@ use crate::{CHARGES, Kernel, Term, Tier};
 
 /// Sizes and kernel weights count up to this, so that no sum overflows.
 const LARGEST_COUNTED: u64 = 1 << 46;
+const NO_TIER: Tier = Tier { up_to: u64::MAX, waves: 0, llc_waves: 0 };
 
 impl Kernel {
     /// The tier of a frame of `bytes`. Past the last tier there are no waves.
     pub fn tier(&self, bytes: u64) -> Tier {
-        let found = self.tiers.partition_point(|tier| tier.up_to < bytes);
-        self.tiers.get(found).copied().unwrap_or(Tier { up_to: u64::MAX, waves: 0, llc_waves: 0 })
+        self.tiers_from(bytes).first().copied().unwrap_or(NO_TIER)
+    }
+
+    /// That tier, and those of larger frames.
+    fn tiers_from(&self, bytes: u64) -> &[Tier] {
+        // Most frames are in the first, and the search asks at every step.
+        match self.tiers.first() {
+            Some(first) if bytes <= first.up_to => &self.tiers,
+            _ => &self.tiers[self.tiers.partition_point(|tier| tier.up_to < bytes)..],
+        }
     }
 
     /// The largest size at which `waves` is still what it is at `bytes`.
     fn last_with_same(&self, bytes: u64, waves: impl Fn(&Tier) -> u32) -> u64 {
-        let now = self.tier(bytes);
-        let later = self.tiers.iter().skip_while(|tier| tier.up_to < bytes);
-        later.take_while(|tier| waves(tier) == waves(&now)).last().unwrap_or(&now).up_to
+        let same = self.tiers_from(bytes).chunk_by(|a, b| waves(a) == waves(b)).next();
+        same.and_then(<[Tier]>::last).unwrap_or(&NO_TIER).up_to
     }
 }
 

@@ -22,6 +22,7 @@ mod seat;
 mod slots;
 mod solution;
 mod state;
+mod workers;
 
 pub use pack::record_layout;
 pub use problem::*;
@@ -40,16 +41,10 @@ pub fn solve(problem: &Problem, effort: u32) -> Solution {
 /// Like [`solve`], with a say in which of equally good layouts is taken.
 pub fn solve_with(problem: &Problem, effort: u32, tie_breaks: &TieBreaks) -> Solution {
     let index = index::Index::new(problem);
-    let mut state = state::State::new(&index);
-    let mut chooser = choice::Chooser::new(&index);
-    let mut frames = vec![Frame::default(); problem.kernels.len()];
-    let mut groups = Vec::new();
-    for part in parts::split(&index) {
-        let outcome = search::solve(&mut state, &mut chooser, &part, effort, tie_breaks);
-        for (&kernel, frame) in part.kernels.iter().zip(outcome.frames) {
-            frames[kernel as usize] = frame;
-        }
-        groups.extend((!part.kernels.is_empty()).then_some(outcome.group));
-    }
-    Solution { faults: state.faults(), chosen: state.chosen, frames, groups }
+    workers::solve(&index, effort, tie_breaks, workers::useful_threads(&index))
+}
+
+/// Like [`solve_with`], on so many threads. The answer is the same for any number.
+pub fn solve_on(problem: &Problem, effort: u32, tie_breaks: &TieBreaks, threads: usize) -> Solution {
+    workers::solve(&index::Index::new(problem), effort, tie_breaks, threads)
 }

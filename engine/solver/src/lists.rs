@@ -3,6 +3,7 @@
 use std::ops::Index;
 
 /// A list for each id, all in one allocation.
+#[derive(Clone)]
 pub(crate) struct Lists<T> {
     starts: Vec<usize>,
     items: Vec<T>,
@@ -37,6 +38,7 @@ impl<T> Index<u32> for Lists<T> {
 }
 
 /// A set of ids that is emptied in constant time.
+#[derive(Clone)]
 pub(crate) struct Marks {
     stamps: Vec<u64>,
     current: u64,
@@ -60,6 +62,9 @@ impl Marks {
         std::mem::replace(&mut self.stamps[id as usize], self.current) != self.current
     }
 }
+
+/// Most lists of a move are no longer than this. With room for so many, they need not grow.
+pub(crate) const USUAL: usize = 16;
 
 /// The items in order, each once.
 pub(crate) fn sorted_set<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::cost::{Extent, Objective};
-use crate::lists::sorted_set;
+use crate::lists::{USUAL, sorted_set};
 use crate::pack::{Goal, Span, Window, align_up};
 use crate::slots::SlotId;
 use crate::state::{Hold, State};
@@ -89,7 +89,8 @@ impl<'p> State<'p> {
         let index = self.index;
         let (mut blocks, mut stale, mut changed) = (Vec::new(), Vec::new(), Vec::new());
         self.forget_blocks();
-        for slot in std::mem::take(&mut self.pending) {
+        let mut pending = std::mem::take(&mut self.pending);
+        for slot in pending.drain(..) {
             let kernel = index.slots[slot].kernel;
             if index.slots[slot].at_end || !index.addresses_in[kernel].is_empty() {
                 changed.push(kernel);
@@ -116,13 +117,14 @@ impl<'p> State<'p> {
             block.slots.iter().for_each(|&member| self.set_hold(member, hold));
             blocks.extend((is_rigid && !stays).then_some(block));
         }
+        self.pending = pending;
         sorted_set(changed).into_iter().for_each(|kernel| self.measure(kernel));
         (blocks, stale)
     }
 
     /// Whether moving one of the slots alone could break something.
     pub fn is_rigid(&self, block: &Block) -> bool {
-        let conditions = self.index.conditions_at[block.slots[0]].iter();
+        let conditions = self.conditions_at(block.slots[0]).iter();
         let mut conditions = conditions.map(|&id| &self.index.conditions[id as usize]);
         block.slots.len() > 1
             || block.at.is_some()
@@ -160,7 +162,9 @@ impl<'p> State<'p> {
     /// too wide, [`Self::forget_blocks`] must come before another slot of its variable.
     pub fn block(&mut self, slot: SlotId, widest: usize) -> Option<Block> {
         let index = self.index;
-        let mut block = self.seen_slots.insert(slot).then(|| Block { slots: vec![slot], at: None })?;
+        let mut block =
+            self.seen_slots.insert(slot).then(|| Block { slots: Vec::with_capacity(USUAL), at: None })?;
+        block.slots.push(slot);
         let mut next = 0;
         while let Some(&member) = block.slots.get(next) {
             next += 1;
@@ -172,6 +176,7 @@ impl<'p> State<'p> {
                         return None;
                     }
                     block.at = block.at.or(tie.at);
+                    block.slots.reserve(tie.slots.len());
                     block.slots.extend(tie.slots.iter().filter(|&&other| self.seen_slots.insert(other)));
                 }
             }

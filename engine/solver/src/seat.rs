@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::KernelId;
 use crate::cost::Cost;
-use crate::lists::sorted_set;
+use crate::lists::{USUAL, sorted_set};
 use crate::pack::{Goal, Item, Span, Window, merge};
 use crate::repair::{Block, Growth, QUICK, THOROUGH};
 use crate::slots::SlotId;
@@ -100,7 +100,7 @@ impl<'p> State<'p> {
     /// The first address that is free in all kernels of `slots`, and what is pinned in the way of them.
     fn obstacles(&mut self, slots: &[SlotId]) -> (u64, Vec<Span>) {
         let index = self.index;
-        let (mut start, mut taken) = (0, Vec::new());
+        let (mut start, mut taken) = (0, Vec::with_capacity(USUAL.max(4 * slots.len())));
         for &slot in slots {
             let kernel = index.slots[slot].kernel;
             start = index.kernel(kernel).occupied.max(start);
@@ -134,23 +134,29 @@ impl<'p> State<'p> {
                 &taken,
             )
         });
-        let mut addresses: Vec<u64> = after.take_while(fits).take(TRIED_PER_KIND).collect();
+        let mut addresses = Vec::with_capacity(3 * TRIED_PER_KIND);
+        addresses.extend(after.take_while(fits).take(TRIED_PER_KIND));
         let ends = taken.iter().map(|span| span.start).chain([room]);
-        let before = ends.filter_map(|end| Some(end.checked_sub(item.size)? & !(item.align - 1)));
-        let current = self.commonest_addresses(&block.slots);
-        for kind in [current, before.collect()] {
-            let new = kind.into_iter().filter(|address| fits(address) && !addresses.contains(address));
-            addresses.extend(new.take(TRIED_PER_KIND).collect::<Vec<_>>());
+        let mut before = ends.filter_map(|end| Some(end.checked_sub(item.size)? & !(item.align - 1)));
+        let mut current = self.commonest_addresses(&block.slots).into_iter().map(|(_, address)| address);
+        for kind in [&mut current as &mut dyn Iterator<Item = u64>, &mut before] {
+            let known = addresses.len();
+            for address in kind.filter(fits) {
+                if addresses.len() == known + TRIED_PER_KIND {
+                    break;
+                } else if !addresses[..known].contains(&address) {
+                    addresses.push(address);
+                }
+            }
         }
         addresses
     }
 
-    /// The addresses that the slots have, the most frequent first.
-    fn commonest_addresses(&self, slots: &[SlotId]) -> Vec<u64> {
+    /// The addresses that the slots have, each after how many have it. The most frequent come first.
+    fn commonest_addresses(&self, slots: &[SlotId]) -> Vec<(Reverse<usize>, u64)> {
         let mut all: Vec<u64> = slots.iter().map(|&slot| self.spot(slot).address).collect();
         all.sort_unstable();
-        let counted = all.chunk_by(|a, b| a == b).map(|run| (Reverse(run.len()), run[0]));
-        sorted_set(counted).into_iter().map(|(_, address)| address).collect()
+        sorted_set(all.chunk_by(|a, b| a == b).map(|run| (Reverse(run.len()), run[0])))
     }
 
     /// Pins many released blocks at low addresses, those with the same kernels packed as one frame, with no

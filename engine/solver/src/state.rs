@@ -64,6 +64,8 @@ pub(crate) struct State<'p> {
     pub uneven: Vec<KernelId>,
     pub seen_slots: Marks,
     pub seen_ties: Marks,
+    /// By slot: how many conditions of chosen firings read it. Most have many, and none that counts.
+    watchers: Vec<u32>,
     doubtful: Vec<ConditionId>,
     seen_conditions: Marks,
     /// By site: the chosen firings that claim it, and that only rely on it.
@@ -99,6 +101,7 @@ impl<'p> State<'p> {
             uneven: Vec::new(),
             seen_slots: Marks::new(slots),
             seen_ties: Marks::new(index.ties.len()),
+            watchers: vec![0; slots],
             doubtful: Vec::new(),
             seen_conditions: Marks::new(index.conditions.len()),
             claims: vec![[0; 2]; problem.sites.len()],
@@ -108,14 +111,31 @@ impl<'p> State<'p> {
         }
     }
 
-    /// Starts counting the cost of a part in which nothing is chosen.
+    /// Starts counting the cost of a part in which nothing is chosen. Nothing of the part before may steer it.
     pub fn enter(&mut self, part: &Part) {
         self.journal.clear();
+        self.pending.clear();
+        self.uneven.clear();
+        self.doubtful.clear();
         self.rng.seed(0);
         self.cost = Cost::default();
         self.cost.broken = part.sites.iter().map(|&site| self.site_faults(site)).sum();
         for &kernel in &part.kernels {
             self.cost += self.kernel_cost(kernel, self.extent(kernel));
+        }
+    }
+
+    /// Takes the finished answer for a part from the state that found it. Its cost is not counted.
+    pub fn copy_answer(&mut self, other: &Self, part: &Part) {
+        for &firing in part.firings.iter().filter(|&&firing| other.is_chosen(firing)) {
+            self.flip(firing);
+        }
+        for &condition in part.firings.iter().flat_map(|&firing| &self.index.conditions_of[firing]) {
+            self.unmet[condition as usize] = other.unmet[condition as usize];
+        }
+        for &kernel in &part.kernels {
+            self.extents[kernel as usize] = *other.extent(kernel);
+            self.index.slots.of(kernel).for_each(|slot| self.spots[slot as usize] = other.spot(slot));
         }
     }
 
@@ -168,6 +188,11 @@ impl<'p> State<'p> {
         self.index.shares_at[a].iter().any(|&(other, firing)| other == b && self.is_chosen(firing))
     }
 
+    /// The conditions that read a slot; none if all are of firings that are not chosen.
+    pub fn conditions_at(&self, slot: SlotId) -> &'p [ConditionId] {
+        if self.watchers[slot as usize] == 0 { &[] } else { &self.index.conditions_at[slot] }
+    }
+
     /// What packing has to know about slots of one variable that get one address.
     pub fn item(&self, slots: &[SlotId]) -> Item {
         let index = self.index;
@@ -175,7 +200,7 @@ impl<'p> State<'p> {
         let (mut align, mut window) = (1, Window::OPEN);
         for &slot in slots {
             align = self.spot(slot).align.max(align);
-            let conditions = index.conditions_at[slot].iter().map(|&id| &index.conditions[id as usize]);
+            let conditions = self.conditions_at(slot).iter().map(|&id| &index.conditions[id as usize]);
             for condition in conditions.filter(|condition| self.is_chosen(condition.firing)) {
                 condition.narrow(&mut window, index.problem, &index.slots);
             }
@@ -270,6 +295,8 @@ impl<'p> State<'p> {
             *total += i64::from(change) * i64::from(charge);
         }
         index.placed[id].iter().for_each(|&slot| step(&mut self.placers[slot as usize]));
+        let watched = index.requires(id).flat_map(|condition| &condition.slots);
+        watched.for_each(|&slot| step(&mut self.watchers[slot as usize]));
         self.doubtful.extend(&index.conditions_of[id]);
     }
 
@@ -301,7 +328,7 @@ impl<'p> State<'p> {
     fn write_spot(&mut self, slot: SlotId, spot: Spot) {
         self.steps += 1;
         self.spots[slot as usize] = spot;
-        self.doubt(&self.index.conditions_at[slot]);
+        self.doubt(self.conditions_at(slot));
     }
 
     pub fn set_extent(&mut self, kernel: KernelId, extent: Extent) {

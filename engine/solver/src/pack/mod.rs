@@ -8,7 +8,7 @@ mod record;
 pub use record::record_layout;
 
 use std::cmp::Reverse;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -24,13 +24,13 @@ pub(crate) fn align_up(address: u64, align: u64) -> u64 {
 pub(crate) struct Window {
     pub last: u64,
     /// Sorted.
-    only: Option<Rc<[u64]>>,
+    only: Option<Arc<[u64]>>,
 }
 
 impl Window {
     pub const OPEN: Self = Self { last: u64::MAX, only: None };
 
-    pub fn keep_only(&mut self, listed: &Rc<[u64]>) {
+    pub fn keep_only(&mut self, listed: &Arc<[u64]>) {
         self.only = Some(match &self.only {
             Some(old) => {
                 old.iter().copied().filter(|address| listed.binary_search(address).is_ok()).collect()

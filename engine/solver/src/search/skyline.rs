@@ -4,7 +4,7 @@
 //! grow, so some best layout has this form.
 
 use std::cmp::Reverse;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Search;
 use super::proof::Proof;
@@ -187,7 +187,7 @@ fn pieces(search: &mut Search) -> Vec<Piece> {
         let mut item = search.state.item(&block.slots);
         let ties = block.slots.iter().flat_map(|&slot| search.state.ties_at(slot));
         ties.filter_map(|tie| index.ties[tie as usize].at)
-            .for_each(|at| item.window.keep_only(&Rc::from([at])));
+            .for_each(|at| item.window.keep_only(&Arc::from([at])));
         pieces.push(Piece {
             item,
             slots: block.slots.iter().map(|&slot| (column(slot), slot)).collect(),

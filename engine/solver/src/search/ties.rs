@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Search;
 use crate::cost::Cost;
-use crate::lists::{pick, sorted_set};
+use crate::lists::{USUAL, pick, sorted_set};
 use crate::repair::{Block, Growth};
 use crate::slots::SlotId;
 use crate::state::Hold;
@@ -155,13 +155,14 @@ impl<'p> Search<'_, 'p> {
     /// Releases a few blocks in and next to `kernels`, and lists them roughly from the widest.
     pub(super) fn release_around(&mut self, kernels: &[KernelId], widest: usize) -> Vec<Block> {
         let count = self.state.rng.u32(1..=MOST_RELEASED) as usize;
-        let mut blocks: Vec<Block> = Vec::new();
+        let (mut blocks, mut pinned) = (Vec::<Block>::with_capacity(count), Vec::with_capacity(USUAL));
         let mut focus = pick(&mut self.state.rng, kernels);
         for _ in 0..2 * count {
             let Some(kernel) = focus.filter(|_| blocks.len() < count) else { break };
-            let pinned =
-                self.index.slots.of(kernel).filter(|&slot| self.state.spot(slot).hold == Hold::Pinned);
-            let pinned: Vec<SlotId> = pinned.collect();
+            pinned.clear();
+            pinned.extend(
+                self.index.slots.of(kernel).filter(|&slot| self.state.spot(slot).hold == Hold::Pinned),
+            );
             self.state.steps += 8 + self.index.slots.of(kernel).len() as u64;
             self.state.forget_blocks();
             let block = pick(&mut self.state.rng, &pinned).and_then(|slot| self.state.block(slot, widest));

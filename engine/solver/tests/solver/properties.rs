@@ -97,6 +97,19 @@ fn larger_answers_are_valid_and_repeatable() {
 }
 
 #[test]
+fn threads_change_no_answer() {
+    let scale = Scale { kernels: 6, variables: 12, extras: 6, largest: 64, limit: 500 };
+    let (mut faulty, mut valid) = (0, 0);
+    for seed in seeds(40) {
+        let problem = random::pieces(seed, scale, 8);
+        let [alone, together] = [1, 4].map(|threads| solve_on(&problem, 1, &TieBreaks::default(), threads));
+        assert_eq!(format!("{alone:?}"), format!("{together:?}"), "seed {seed}");
+        *if is_valid(seed, &problem, &together) { &mut valid } else { &mut faulty } += 1;
+    }
+    assert!(valid > 0 && faulty > 0, "{valid} valid, {faulty} faulty");
+}
+
+#[test]
 fn rejections_name_what_is_in_the_solution() {
     let scale = Scale { kernels: 5, variables: 10, extras: 10, largest: 64, limit: 400 };
     for seed in seeds(300) {

@@ -26,17 +26,27 @@ struct Generator {
     rng: Rng,
     scale: Scale,
     problem: Problem,
+    /// The kernels and the uses of the piece at hand.
+    first_kernel: KernelId,
     uses: Vec<Use>,
 }
 
 pub fn problem(seed: u64, scale: Scale) -> Problem {
-    let mut generator =
-        Generator { rng: Rng::with_seed(seed), scale, problem: Problem::default(), uses: Vec::new() };
+    pieces(seed, scale, 1)
+}
+
+/// So many problems in one, which share no variable.
+pub fn pieces(seed: u64, scale: Scale, count: u32) -> Problem {
+    let (rng, problem) = (Rng::with_seed(seed), Problem::default());
+    let mut generator = Generator { rng, scale, problem, first_kernel: 0, uses: Vec::new() };
     generator.objective();
-    (0..generator.rng.u32(1..=scale.kernels)).for_each(|_| generator.kernel());
-    let kernel_ids = [generator.problem.operation(1), generator.problem.operation(2)];
-    (0..generator.rng.u32(1..=scale.variables)).for_each(|_| generator.variable(kernel_ids));
-    (0..generator.rng.u32(..=scale.extras)).for_each(|_| generator.extra());
+    for _ in 0..count {
+        (generator.first_kernel, generator.uses) = (generator.problem.kernels.len() as u32, Vec::new());
+        (0..generator.rng.u32(1..=scale.kernels)).for_each(|_| generator.kernel());
+        let kernel_ids = [generator.problem.operation(1), generator.problem.operation(2)];
+        (0..generator.rng.u32(1..=scale.variables)).for_each(|_| generator.variable(kernel_ids));
+        (0..generator.rng.u32(..=scale.extras)).for_each(|_| generator.extra());
+    }
     generator.problem
 }
 
@@ -68,9 +78,9 @@ impl Generator {
     }
 
     fn kernels(&mut self) -> Vec<KernelId> {
-        let count = self.problem.kernels.len() as u32;
-        let sure = self.rng.u32(..count);
-        (0..count).filter(|&kernel| kernel == sure || self.one_in(2)).collect()
+        let own = self.first_kernel..self.problem.kernels.len() as u32;
+        let sure = self.rng.u32(own.clone());
+        own.filter(|&kernel| kernel == sure || self.one_in(2)).collect()
     }
 
     fn shape(&mut self) -> (u64, u64) {
