@@ -15,6 +15,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const MAX_STEPS: usize = 2_000_000;
 /// Deeper calls are taken to do what they do in any order.
 const MAX_DEPTH: usize = 64;
+/// So many other objects of an access are ruled out, call by call.
+const MAX_PARTNERS: usize = 16;
 
 /// The events of a kernel. It starts at point 0.
 #[derive(Clone)]
@@ -24,6 +26,8 @@ pub(super) struct Expansion {
     pub exit: usize,
     /// For each access whose order is known, the first point of the run of its function.
     pub runs: FxHashMap<usize, usize>,
+    /// The writes that may touch another object in place of their variable.
+    pub doubtful: FxHashSet<usize>,
     pub gaps: Vec<Gap>,
 }
 
@@ -41,6 +45,7 @@ struct Expander<'f, 'm> {
     events: Vec<Event>,
     arcs: Vec<(u32, usize)>,
     runs: FxHashMap<usize, usize>,
+    doubtful: FxHashSet<usize>,
     /// The nodes being expanded.
     stack: Vec<usize>,
     /// The calls that are being expanded.
@@ -68,6 +73,7 @@ pub(super) fn expand(facts: &Facts, kernel: FunctionId, has_gaps: bool) -> Optio
         events: vec![Event::Nothing],
         arcs: Vec::new(),
         runs: FxHashMap::default(),
+        doubtful: FxHashSet::default(),
         stack: Vec::new(),
         calls: Vec::new(),
         gaps: has_gaps.then(Vec::new),
@@ -79,6 +85,7 @@ pub(super) fn expand(facts: &Facts, kernel: FunctionId, has_gaps: bool) -> Optio
         events: expander.events,
         exit,
         runs: expander.runs,
+        doubtful: expander.doubtful,
         gaps: expander.gaps.unwrap_or_default(),
     })
 }
@@ -160,6 +167,7 @@ impl<'f> Expander<'f, '_> {
                 }
                 at = self.then(at, event);
                 self.runs.extend(matches!(event, Event::Access(..)).then_some((at, frame.first)));
+                self.note_doubt(at, true);
             }
             if is_eventful_call {
                 at = self.call(frame, inst, calls, at)?;
@@ -200,6 +208,24 @@ impl<'f> Expander<'f, '_> {
         access.exclusive || self.facts.may_point_into(pointer, object, &self.calls)
     }
 
+    /// A helper that is passed several variables still writes only one of them in each call.
+    fn note_doubt(&mut self, point: usize, knows_calls: bool) {
+        let Event::Access(variable, index) = self.events[point] else { return };
+        let (facts, traced) = (self.facts, self.facts.traced(Object::Variable(variable)));
+        let access = &traced.list[index];
+        let is_rival =
+            |&other: &Object| facts.may_point_into(access.pointer(facts.module), other, &self.calls);
+        let is_alone = || {
+            knows_calls
+                && traced.escape.is_none()
+                && traced.partners.len() <= MAX_PARTNERS
+                && !traced.partners.iter().any(is_rival)
+        };
+        if access.writes && !access.exclusive && !is_alone() {
+            self.doubtful.insert(point);
+        }
+    }
+
     /// Adds all that `root` can do, in any order and any number of times, for each work-item differently.
     fn jumble(&mut self, root: usize, from: usize) -> Option<usize> {
         let (module, hub) = (self.facts.module, self.then(from, Event::Fork));
@@ -212,6 +238,7 @@ impl<'f> Expander<'f, '_> {
             let events = running.flat_map(|inst| &self.module_events.of_inst[inst as usize]).copied();
             for event in events.chain(insts.is_empty().then_some(Event::UNKNOWN_CODE)) {
                 let point = self.then(hub, event);
+                self.note_doubt(point, false);
                 self.arcs.push((point as u32, hub));
             }
             work.extend(

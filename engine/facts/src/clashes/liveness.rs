@@ -17,7 +17,9 @@ impl Timeline {
     ) -> Vec<bool> {
         let (mut live, reads) = self.supplied(points, accesses, overwrites);
         let writes = points.iter().filter(|&&(_, index)| accesses[index].writes);
-        let groups = writes.map(|&(point, index)| (overwrites.groups[index], point)).into_group_map();
+        let group =
+            |point, index: usize| overwrites.groups[index].filter(|_| !self.doubtful.contains(&point));
+        let groups = writes.map(|&(point, index)| (group(point, index), point)).into_group_map();
         for (group, writes) in groups.into_iter().sorted() {
             let written = flood(&self.successors, writes.iter().copied());
             let renewals = if group.is_some() { self.made_by_all(&writes, &written) } else { Vec::new() };
@@ -40,7 +42,8 @@ impl Timeline {
             .filter_map(|&(point, index)| Some(((*self.runs.get(&point)?, index), point)))
             .collect();
         let supplier = |point, index: usize| {
-            in_run.get(&(*self.runs.get(&point)?, overwrites.suppliers[index]?)).copied()
+            let write = in_run.get(&(*self.runs.get(&point)?, overwrites.suppliers[index]?));
+            write.copied().filter(|write| !self.doubtful.contains(write))
         };
         let reads = points.iter().filter(|&&(_, index)| accesses[index].reads);
         let groups = reads.map(|&(point, index)| (supplier(point, index), point)).into_group_map();

@@ -11,7 +11,8 @@ const MAX_CANDIDATES: usize = 256;
 /// So many groups of writes are told apart.
 const MAX_GROUPS: usize = 16;
 
-/// How the writes of a variable hide earlier ones. Both lists have an item for each access.
+/// How the writes of a variable hide earlier ones, where they touch it and no other. Both lists have an item for
+/// each access.
 pub(super) struct Overwrites {
     /// A write that dominates the read, and by which the same work-item fills all the bytes that it reads.
     pub suppliers: Vec<Option<usize>>,
@@ -43,8 +44,11 @@ impl Overwrites {
                 && facts.dominates(list[write].inst, list[read].inst)
         };
         let supplier = |read: usize| {
-            let mut candidates = (0..read).rev().take(MAX_CANDIDATES);
-            list[read].reads.then(|| candidates.find(|&write| supplies(write, read))).flatten()
+            let nearest = |exclusive| {
+                let mut candidates = (0..read).rev().take(MAX_CANDIDATES);
+                candidates.find(|&write| list[write].exclusive == exclusive && supplies(write, read))
+            };
+            list[read].reads.then(|| nearest(true).or_else(|| nearest(false))).flatten()
         };
         // Bytes that no work-item writes would have to keep an initial value.
         let is_blank = facts.module.globals[variable]
@@ -64,7 +68,7 @@ impl Overwrites {
 
 /// Whether the access certainly replaces all of its bytes.
 fn fills(access: &Access) -> bool {
-    access.writes && !access.reads && !access.dma && access.exclusive && access.size.is_some()
+    access.writes && !access.reads && !access.dma && access.size.is_some()
 }
 
 /// A value that dominates a write cannot be computed anew between it and a read that the write dominates.

@@ -5,7 +5,7 @@ use super::expand::Expansion;
 use crate::lists::{Lists, closure};
 use crate::rejoin::{region, rejoins};
 use lds_model::GlobalId;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
 
 /// The steps per point for finding what lies between forks and their ends, or between writes and reads.
@@ -39,6 +39,7 @@ pub(crate) struct Timeline {
     pub(super) events: Vec<Event>,
     pub(super) successors: Lists<usize>,
     pub(super) runs: FxHashMap<usize, usize>,
+    pub(super) doubtful: FxHashSet<usize>,
     pub(super) predecessors: Lists<usize>,
     /// For forks that end before any barrier, the points on their arms. These run at the same time.
     pub(super) concurrent: Vec<Vec<usize>>,
@@ -71,7 +72,7 @@ impl Progress {
 }
 
 impl Timeline {
-    pub(super) fn new(Expansion { mut events, successors, exit, runs, .. }: Expansion) -> Self {
+    pub(super) fn new(Expansion { mut events, successors, exit, runs, doubtful, .. }: Expansion) -> Self {
         let reachable = flood(&successors, [0]);
         let mut variables = FxHashMap::<_, Variable>::default();
         for (point, event) in events.iter_mut().enumerate() {
@@ -93,6 +94,7 @@ impl Timeline {
             out_of_step: Vec::new(),
             leaving: Vec::new(),
             runs,
+            doubtful,
             variables,
         };
         timeline.classify_forks(exit);
