@@ -1,5 +1,6 @@
 //! An LLVM module as plain data: all that the analyses and the rules can see.
 
+use crate::intrinsics::{Intrinsic, Meaning};
 use crate::types::Types;
 use crate::{BlockId, ConstantId, FunctionId, GlobalId, InstId, TypeId};
 use smallvec::SmallVec;
@@ -39,7 +40,7 @@ pub struct Annotations {
     /// unordered. Only estimates use them.
     pub float_predicates: BTreeMap<InstId, u8>,
     /// By function, its row if it is an intrinsic. Looking one up by its name is slow.
-    pub intrinsics: Vec<Option<&'static crate::intrinsics::Intrinsic>>,
+    pub intrinsics: Vec<Option<&'static Intrinsic>>,
 }
 
 /// What is known of how a kernel is launched.
@@ -339,6 +340,11 @@ impl ConstantKind {
 }
 
 impl Function {
+    /// Its row, if it is an intrinsic.
+    pub fn intrinsic(&self) -> Option<&'static Intrinsic> {
+        Intrinsic::named(&self.name)
+    }
+
     /// The value of a function attribute.
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
@@ -361,6 +367,21 @@ impl Function {
 }
 
 impl Module {
+    /// The intrinsic that `inst` calls.
+    pub fn intrinsic(&self, inst: InstId) -> Option<&'static Intrinsic> {
+        let callee = self.callee(inst)?;
+        self.annotations
+            .intrinsics
+            .get(callee.index())
+            .copied()
+            .unwrap_or_else(|| self.functions[callee].intrinsic())
+    }
+
+    /// What the intrinsic that `inst` calls computes.
+    pub fn meaning(&self, inst: InstId) -> Option<Meaning> {
+        self.intrinsic(inst).map(|intrinsic| intrinsic.meaning)
+    }
+
     /// Every function.
     pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
         (0..self.functions.len()).map(FunctionId::new)

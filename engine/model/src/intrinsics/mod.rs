@@ -5,8 +5,6 @@
 
 mod table;
 
-use crate::InstId;
-use crate::ir::{Function, Module};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
 
@@ -226,28 +224,4 @@ impl Intrinsic {
 fn is_type(part: &str) -> bool {
     let after_kind = ["bf", "p", "i", "f", "v"].iter().find_map(|kind| part.strip_prefix(kind));
     after_kind.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
-}
-
-impl Function {
-    /// Its row, if it is an intrinsic.
-    pub fn intrinsic(&self) -> Option<&'static Intrinsic> {
-        Intrinsic::named(&self.name)
-    }
-}
-
-impl Module {
-    /// The intrinsic that `inst` calls.
-    pub fn intrinsic(&self, inst: InstId) -> Option<&'static Intrinsic> {
-        let callee = self.callee(inst)?;
-        self.annotations
-            .intrinsics
-            .get(callee.index())
-            .copied()
-            .unwrap_or_else(|| self.functions[callee].intrinsic())
-    }
-
-    /// What the intrinsic that `inst` calls computes.
-    pub fn meaning(&self, inst: InstId) -> Option<Meaning> {
-        self.intrinsic(inst).map(|intrinsic| intrinsic.meaning)
-    }
 }
