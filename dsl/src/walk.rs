@@ -43,16 +43,13 @@ impl RuleSet {
     pub fn sets_in(&self, name: &str) -> BTreeSet<String> {
         let (mut sets, mut work) = (BTreeSet::new(), vec![name.to_owned()]);
         while let Some(set) = work.pop().map(|target| stem(target.as_ref())) {
-            let is_new = !sets.contains(&set);
-            for (file, text) in self.sources.files().filter(|(file, _)| is_new && stem(file.as_ref()) == set)
-            {
-                let tree = parse(file, text, Form::of(file), &mut Sources::default());
-                for item in tree.iter().flat_map(|tree| &tree.items) {
-                    if let ItemKind::Import(import) = &*item.node {
-                        work.push(import.target.kind.clone());
-                    }
+            let file = self.sources.files().find(|(file, _)| stem(file.as_ref()) == set);
+            let Some((file, text)) = file.filter(|_| sets.insert(set.clone())) else { continue };
+            let tree = parse(file, text, Form::of(file), &mut Sources::default());
+            for item in tree.iter().flat_map(|tree| &tree.items) {
+                if let ItemKind::Import(import) = &*item.node {
+                    work.push(import.target.kind.clone());
                 }
-                sets.insert(set.clone());
             }
         }
         sets

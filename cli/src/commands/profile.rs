@@ -7,7 +7,7 @@ use crate::output::{self, Format};
 use crate::setup::RewriteArgs;
 use crate::source::{InputArgs, Source};
 use lds_engine::launch::Given;
-use lds_engine::{Engine, Module, names};
+use lds_engine::{Diagnosis, Engine, Ir, Module, names};
 use lds_profile::{Measurement, Options, Profile, Subject};
 use miette::{MietteDiagnostic, Severity};
 use std::collections::HashMap;
@@ -63,6 +63,22 @@ struct Side {
     skipped: Vec<String>,
 }
 
+/// A copy of a module for one side to rewrite.
+struct Draft<'s> {
+    source: &'s Source,
+    ir: Ir,
+    module: Module,
+}
+
+impl<'s> Draft<'s> {
+    /// With the launches of the module at `path`, and the warnings about those.
+    fn of(source: &'s Source, path: &str, given: &Given) -> Result<(Self, Vec<Diagnosis>), Failure> {
+        let ir = source.ir.clone();
+        let (module, warnings) = given.read(&ir, path).map_err(|error| source.refused(error))?;
+        Ok((Self { source, ir, module }, warnings))
+    }
+}
+
 impl Args {
     pub fn run(self) -> Result<(), Failure> {
         self.check_files()?;
@@ -74,21 +90,15 @@ impl Args {
         let input = self.read(&self.input)?;
         let second = self.after.as_deref().map(|path| self.read(path)).transpose()?;
         files::check_unread(&self.html)?;
-        let module = input.launched(&given)?;
-        input.warn(&engine.absent_names(&module));
-        let before = if second.is_some() || !self.engine.args.with.is_empty() {
-            Some(self.side(&self.engine.baseline()?, (&input, &module), &input.name, &given, None)?)
+        let (first, warnings) = Draft::of(&input, &input.name, &given)?;
+        input.warn(engine.absent_names(&first.module).iter().chain(&warnings));
+        let (before, last) = if second.is_some() || !self.engine.args.with.is_empty() {
+            let before = self.side(&self.engine.baseline()?, first, &input.name, &given, None)?;
+            (Some(before), Draft::of(second.as_ref().unwrap_or(&input), &input.name, &given)?.0)
         } else {
-            None
+            (None, first)
         };
-        let after = match &second {
-            Some(second) => {
-                let (module, _) =
-                    given.read(&second.ir, &input.name).map_err(|error| second.refused(error))?;
-                self.side(&engine, (second, &module), &input.name, &given, before.as_ref())?
-            }
-            None => self.side(&engine, (&input, &module), &input.name, &given, before.as_ref())?,
-        };
+        let after = self.side(&engine, last, &input.name, &given, before.as_ref())?;
         let profile = Profile::new(before.unwrap_or_default().measured, after.measured, after.skipped);
 
         let title = second.map_or(input.name.clone(), |second| format!("{} → {}", input.name, second.name));
@@ -115,20 +125,19 @@ impl Args {
         Ok(source)
     }
 
-    /// Rewrites a copy of the module and measures it. Both sides take the launches of the module at `path`.
+    /// Rewrites a draft and measures it. Both sides take the launches of the module at `path`.
     fn side(
         &self,
         engine: &Engine,
-        (source, module): (&Source, &Module),
+        Draft { source, mut ir, module }: Draft,
         path: &str,
         given: &Given,
         before: Option<&Side>,
     ) -> Result<Side, Failure> {
         let refused = |error| source.refused(error);
-        let mut ir = source.ir.clone();
-        let stages = engine.stage(&ir, module).map_err(refused)?;
+        let stages = engine.stage(&ir, &module).map_err(refused)?;
         let analysis = stages.analyze().map_err(refused)?;
-        let subjects = Subject::all(&analysis, &ir, module, given, path, self.kernel.as_deref());
+        let subjects = Subject::all(&analysis, &ir, &module, given, path, self.kernel.as_deref());
         let (mut subjects, skipped) =
             subjects.map_err(|error| Failure::unusable(error.in_file(&source.name)))?;
         analysis.apply(&mut ir).map_err(refused)?;

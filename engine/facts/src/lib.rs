@@ -104,6 +104,7 @@ struct Lazy {
     /// `None` for a value that nothing ever gives.
     bits: RefCell<FxHashMap<address::bits::Key, Option<Known>>>,
     identities: RefCell<address::identity::Identities>,
+    sums: RefCell<address::Sums>,
     dynamic: OnceCell<proofs::overlap::Dynamic>,
     traced: PerObject<address::Whole>,
     programs: Cells<program::Program>,
@@ -239,6 +240,7 @@ impl<'m> Facts<'m> {
             loops: cells(functions),
             bits: RefCell::default(),
             identities: RefCell::default(),
+            sums: RefCell::default(),
             dynamic: OnceCell::new(),
             traced: PerObject::new(),
             programs: cells(functions),

@@ -134,29 +134,23 @@ impl<'p> State<'p> {
                 &taken,
             )
         });
-        let mut addresses = Vec::with_capacity(3 * TRIED_PER_KIND);
-        addresses.extend(after.take_while(fits).take(TRIED_PER_KIND));
+        let mut addresses: Vec<u64> = after.take_while(fits).take(TRIED_PER_KIND).collect();
         let ends = taken.iter().map(|span| span.start).chain([room]);
-        let mut before = ends.filter_map(|end| Some(end.checked_sub(item.size)? & !(item.align - 1)));
-        let mut current = self.commonest_addresses(&block.slots).into_iter().map(|(_, address)| address);
-        for kind in [&mut current as &mut dyn Iterator<Item = u64>, &mut before] {
-            let known = addresses.len();
-            for address in kind.filter(fits) {
-                if addresses.len() == known + TRIED_PER_KIND {
-                    break;
-                } else if !addresses[..known].contains(&address) {
-                    addresses.push(address);
-                }
-            }
+        let before = ends.filter_map(|end| Some(end.checked_sub(item.size)? & !(item.align - 1)));
+        let current = self.commonest_addresses(&block.slots);
+        for kind in [current, before.collect()] {
+            let new = kind.into_iter().filter(|address| fits(address) && !addresses.contains(address));
+            addresses.extend(new.take(TRIED_PER_KIND).collect::<Vec<_>>());
         }
         addresses
     }
 
-    /// The addresses that the slots have, each after how many have it. The most frequent come first.
-    fn commonest_addresses(&self, slots: &[SlotId]) -> Vec<(Reverse<usize>, u64)> {
+    /// The addresses that the slots have, the most frequent first.
+    fn commonest_addresses(&self, slots: &[SlotId]) -> Vec<u64> {
         let mut all: Vec<u64> = slots.iter().map(|&slot| self.spot(slot).address).collect();
         all.sort_unstable();
-        sorted_set(all.chunk_by(|a, b| a == b).map(|run| (Reverse(run.len()), run[0])))
+        let counted = all.chunk_by(|a, b| a == b).map(|run| (Reverse(run.len()), run[0]));
+        sorted_set(counted).into_iter().map(|(_, address)| address).collect()
     }
 
     /// Pins many released blocks at low addresses, those with the same kernels packed as one frame, with no

@@ -14,9 +14,10 @@ mod origins;
 mod pointers;
 pub(crate) mod ranges;
 mod split;
-pub(crate) mod sum;
+mod sum;
 mod trace;
 
 pub(crate) use accesses::{Local, Whole};
 pub use known::Known;
 pub use list::{Access, Accesses, Address, Index, Traced};
+pub(crate) use pointers::Sums;

@@ -15,11 +15,16 @@ use itertools::Itertools;
 use lds_model::ir::{Detail, Operation, Role, Value};
 use lds_model::types::space;
 use lds_model::{FunctionId, InstId};
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 /// So many pointers behind one access are followed.
 const MAX_POINTERS: u32 = 96;
 /// So many operations on integers are taken apart.
 const MAX_SPLITS: u32 = 32;
+
+/// By instruction and operand, and by whether the object is in LDS or private memory.
+pub(crate) type Sums = FxHashMap<(InstId, u32, bool), Rc<Sum>>;
 
 struct Follower<'f, 'm> {
     facts: &'f Facts<'m>,
@@ -34,18 +39,28 @@ struct Follower<'f, 'm> {
 }
 
 impl Facts<'_> {
-    /// The offset at which `access` touches `object`.
-    pub(crate) fn sum(&self, object: Object, access: &Access) -> Sum {
-        let (function, guards) = (self.module.function_of(access.inst), guards::at(self, access.inst));
-        let mut follower = Follower {
-            facts: self,
-            integers: Splitter { facts: self, function, guards, splits: MAX_SPLITS },
-            is_small: matches!(self.space_of(object), space::LDS | space::PRIVATE),
-            is_called: false,
-            open: Vec::new(),
-            steps: MAX_POINTERS,
+    /// The offset at which `access` touches `object`. The clashes of each kernel ask for it again.
+    pub(crate) fn sum(&self, object: Object, access: &Access) -> Rc<Sum> {
+        let is_small = matches!(self.space_of(object), space::LDS | space::PRIVATE);
+        let follow = || {
+            let (function, guards) = (self.module.function_of(access.inst), guards::at(self, access.inst));
+            let integers = Splitter { facts: self, function, guards, splits: MAX_SPLITS };
+            let mut follower = Follower {
+                facts: self,
+                integers,
+                is_small,
+                is_called: false,
+                open: Vec::new(),
+                steps: MAX_POINTERS,
+            };
+            Rc::new(follower.offset(self.node(access.pointer(self.module))))
         };
-        follower.offset(self.node(access.pointer(self.module)))
+        self.lazy()
+            .sums
+            .borrow_mut()
+            .entry((access.inst, access.operand, is_small))
+            .or_insert_with(follow)
+            .clone()
     }
 
     /// A proof that `access` starts at no greater offset in `object`. It is under 2^32.

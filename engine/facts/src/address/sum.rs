@@ -11,7 +11,7 @@ use lds_model::ir::Value;
 #[derive(Clone, Default)]
 pub(crate) struct Sum {
     pub offset: i128,
-    /// None has the scale 0.
+    /// No part has the scale 0.
     pub parts: Vec<Part>,
     /// Only the low 32 bits of the sum are certain to be those of the offset.
     pub may_wrap: bool,

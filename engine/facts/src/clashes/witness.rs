@@ -39,16 +39,14 @@ pub enum ClashCause {
 impl Facts<'_> {
     /// The first of the [`traced_clashes`](Self::traced_clashes), with its cause.
     pub fn first_clash(&self, a: GlobalId, b: GlobalId, kernel: FunctionId) -> Option<Clash> {
-        let timeline = self.timeline(kernel);
-        let first = timeline.map(|timeline| timeline.clashes(self, a, b).min());
-        let (variable, index) = match first {
-            Some(first) => first.map(|(.., variable, index)| (variable, index))?,
-            None => *self.traced_clashes(a, b, kernel).first()?,
+        let access = |variable, index: usize| &self.traced(Object::Variable(variable)).list[index];
+        let Some(timeline) = self.timeline(kernel) else {
+            let &(variable, index) = self.traced_clashes(a, b, kernel).first()?;
+            return Some(Clash { variable, inst: access(variable, index).inst, cause: ClashCause::Unknown });
         };
-        let access = &self.traced(Object::Variable(variable)).list[index];
-        let cause = timeline.zip(first.flatten()).and_then(|(timeline, (cause, point, ..))| {
-            timeline.witness(self, access, cause, point, if variable == a { b } else { a })
-        });
+        let (cause, point, variable, index) = timeline.clashes(self, a, b).min()?;
+        let access = access(variable, index);
+        let cause = timeline.witness(self, access, cause, point, if variable == a { b } else { a });
         Some(Clash { variable, inst: access.inst, cause: cause.unwrap_or(ClashCause::Unknown) })
     }
 }

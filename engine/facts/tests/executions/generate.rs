@@ -26,7 +26,7 @@ struct Writer {
     scope: Vec<Number>,
     /// The counter of the innermost loop.
     counter: String,
-    /// Pointers into LDS that phis and selects have made, each with room for an index.
+    /// Pointers into LDS that phis have made, each with room for an index.
     pointers: Vec<String>,
 }
 

@@ -60,19 +60,11 @@ impl Eval<'_, '_> {
     }
 
     pub fn exprs(&mut self, exprs: &[Expr]) -> Evaluated<SmallVec<[Val; 3]>> {
-        let mut values = SmallVec::new();
-        for expr in exprs {
-            values.push(match expr.kind {
-                // Most arguments are names, and this is the engine's busiest loop.
-                ExprKind::Local(local) => self.spend(1, expr.span).map(|()| self.locals[local].clone())?,
-                _ => self.expr(expr)?,
-            });
-        }
-        Ok(values)
+        exprs.iter().map(|expr| self.expr(expr)).collect()
     }
 
     pub fn holds(&mut self, condition: &Expr) -> Evaluated<bool> {
-        Ok(matches!(self.expr(condition)?, Val::Bool(true)))
+        Ok(self.expr(condition)? == Val::Bool(true))
     }
 
     /// An integer that may not be negative.

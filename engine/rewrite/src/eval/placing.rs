@@ -9,13 +9,10 @@ use lds_dsl::checked::{Expr, Position};
 use lds_dsl::source::Span;
 use lds_model::FunctionId;
 use lds_solver::{KernelId, Late, Placement};
-use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// LLVM's greatest alignment.
 const MAX_ALIGN: u64 = 1 << 32;
-/// Lists of so many kernels are held once, however many firings place a variable in them.
-const LONG_LIST: usize = 16;
 
 impl Eval<'_, '_> {
     pub(super) fn new_variable(&mut self, name: &str, ty: &Expr, align: Option<&Expr>) -> Evaluated {
@@ -109,15 +106,12 @@ impl Eval<'_, '_> {
                 .collect(),
             other => return self.unexpected(other, "a kernel or a list of kernels", expr.span),
         };
-        let is_long = kernels.len() >= LONG_LIST;
-        if is_long && let Some(known) = self.graph.analysis.caches.kernel_sets.get(&kernels) {
+        if let Some(known) = self.graph.analysis.caches.kernel_sets.get(&kernels) {
             return Ok(known.clone());
         }
-        let ids = kernels.iter().map(|&kernel| self.kernel_id(kernel, expr.span));
-        let ids: Arc<[KernelId]> = ids.collect::<Evaluated<SmallVec<[_; LONG_LIST]>>>()?[..].into();
-        if is_long {
-            self.state().caches.kernel_sets.insert(kernels, ids.clone());
-        }
+        let ids: Arc<[KernelId]> =
+            kernels.iter().map(|&kernel| self.kernel_id(kernel, expr.span)).try_collect()?;
+        self.state().caches.kernel_sets.insert(kernels, ids.clone());
         Ok(ids)
     }
 

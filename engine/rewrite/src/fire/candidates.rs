@@ -12,7 +12,7 @@ use std::rc::Rc;
 /// What tells one match of some clauses from another. The spelling of a pointer does not.
 pub type Key = SmallVec<[u64; 4]>;
 
-/// A match that no rule has judged yet.
+/// A match of some clauses, for each rule that has them to judge.
 #[derive(Clone)]
 pub struct Candidate {
     pub key: Key,

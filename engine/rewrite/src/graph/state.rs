@@ -244,7 +244,6 @@ pub struct Caches {
     pub maps: FxHashMap<(usize, Object), Vec<Map>>,
     /// By the hash of a rule and of many placements, the first firing that has them.
     pub placers: FxHashMap<u64, FiringId>,
-    /// Only long lists are kept.
     pub kernel_sets: FxHashMap<Kernels, Arc<[KernelId]>>,
     pub variable_reachers: FxHashMap<VariableId, Kernels>,
     pub kernel_variables: Option<FxHashMap<FunctionId, Vec<VariableId>>>,

@@ -55,7 +55,7 @@ impl Planner<'_, '_> {
         let own = accesses[accesses.partition_point(|access| access.inst.0 < insts.start)..].iter();
         own.take_while(|access| access.inst.0 < insts.end).any(|access| {
             let operation = &module.insts[access.inst].operation;
-            let pointer = module.type_of(operation.operands[access.operand as usize]);
+            let pointer = module.type_of(access.pointer(module));
             operation.op != Op::Call || pointer.is_some_and(|ty| module.types.space(ty) == Some(space::LDS))
         })
     }

@@ -104,11 +104,10 @@ impl Facts<'_> {
     fn footprints(&self, kernel: FunctionId, object: Object) -> Option<Vec<&Footprint>> {
         let (module, traced, walk) = (self.module, self.traced(object), self.walk(kernel)?);
         let is_seen = |access: &Access| {
-            let (function, operands) =
-                (module.function_of(access.inst), &module.insts[access.inst].operation.operands);
+            let function = module.function_of(access.inst);
             // The other intrinsics touch memory for the whole wave.
             let is_plain = module.intrinsic(access.inst).is_none_or(|intrinsic| intrinsic.is_bulk())
-                && !matches!(space_of(module, operands[access.operand as usize]), Some(space::CONSTANT));
+                && !matches!(space_of(module, access.pointer(module)), Some(space::CONSTANT));
             self.reachers(function).binary_search(&kernel).is_err()
                 || is_plain && (function == kernel || !self.program(kernel).has_hidden_code)
         };
